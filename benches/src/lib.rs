@@ -1,0 +1,1 @@
+//! What the benchmarks share. The equivalent Go programs are in `go/`.

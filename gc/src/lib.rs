@@ -1,0 +1,1 @@
+//! A non-moving mark-and-sweep collector with interior pointers.

@@ -1,0 +1,1 @@
+//! Go's hash map as a Rust collection.

@@ -1,0 +1,1 @@
+//! Stacks that split or move, driven by per-frame pointer bitmaps.
