@@ -1,0 +1,154 @@
+//! When to collect, and how much free memory to keep.
+//!
+//! The heap's size is what the last collection found live, plus the runs handed out since, plus
+//! the memory charged from outside. A collection is due when that reaches the goal.
+
+use super::{Exhausted, External, Settings};
+use parking_lot::Mutex;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+
+/// However tight a limit is, the heap may grow by this part of itself between collections, so
+/// that a program over its soft limit still makes progress.
+const LEAST_GROWTH_PART: usize = 8;
+const LEAST_GROWTH: usize = 64 << 10;
+
+/// The part of a limit that is left for side tables and part-empty spans.
+const OVERHEAD_PART: usize = 16;
+
+/// A busy heap keeps enough memory for the largest of this many recent goals.
+const REMEMBERED_GOALS: usize = 4;
+
+pub(super) struct Pacer {
+    size: AtomicUsize,
+    goal: AtomicUsize,
+    external: [AtomicUsize; 3],
+    hard_limit: usize,
+    soft_limit: AtomicUsize,
+    policy: Mutex<Policy>,
+}
+
+struct Policy {
+    gc_percent: Option<u32>,
+    min_heap: usize,
+    /// The size after the last collection.
+    survived: usize,
+    earlier_goals: [usize; REMEMBERED_GOALS - 1],
+}
+
+impl Pacer {
+    pub fn new(settings: &Settings) -> Self {
+        let Settings { gc_percent, min_heap, .. } = *settings;
+        let pacer = Self {
+            size: AtomicUsize::new(0),
+            goal: AtomicUsize::new(0),
+            external: Default::default(),
+            hard_limit: settings.hard_limit.unwrap_or(usize::MAX),
+            soft_limit: AtomicUsize::new(settings.soft_limit.unwrap_or(usize::MAX)),
+            policy: Mutex::new(Policy { gc_percent, min_heap, survived: 0, earlier_goals: [0; _] }),
+        };
+        pacer.change(|_| ());
+        pacer
+    }
+
+    /// Changes the policy, and derives the goal from it again.
+    fn change<R>(&self, change: impl FnOnce(&mut Policy) -> R) -> R {
+        let mut policy = self.policy.lock();
+        let result = change(&mut policy);
+        let survived = policy.survived;
+        let by_percent = policy.gc_percent.map_or(usize::MAX, |percent| {
+            let part = |bytes: usize| bytes.saturating_mul(percent as usize) / 100;
+            (survived + part(survived)).max(part(policy.min_heap))
+        });
+        let by_limit = match self.limit() {
+            usize::MAX => usize::MAX,
+            limit => (limit - limit / OVERHEAD_PART).max(survived + survived / LEAST_GROWTH_PART),
+        };
+        self.goal.store(by_percent.min(by_limit).max(survived + LEAST_GROWTH), Relaxed);
+        result
+    }
+
+    fn limit(&self) -> usize {
+        self.hard_limit.min(self.soft_limit.load(Relaxed))
+    }
+
+    pub fn set_gc_percent(&self, percent: Option<u32>) -> Option<u32> {
+        self.change(|policy| std::mem::replace(&mut policy.gc_percent, percent))
+    }
+
+    pub fn set_soft_limit(&self, limit: Option<usize>) -> Option<usize> {
+        let old = self.change(|_| self.soft_limit.swap(limit.unwrap_or(usize::MAX), Relaxed));
+        (old != usize::MAX).then_some(old)
+    }
+
+    /// Starts a new cycle, in which `live` bytes of objects have survived.
+    pub fn restart(&self, live: usize) {
+        self.size.store(live, Relaxed);
+        self.change(|policy| {
+            policy.survived = live + self.all_external();
+            policy.earlier_goals.rotate_right(1);
+            policy.earlier_goals[0] = self.goal();
+        });
+    }
+
+    pub fn allocated(&self, bytes: usize) {
+        self.size.fetch_add(bytes, Relaxed);
+    }
+
+    /// Whether the heap would reach its goal with `more` bytes.
+    #[inline]
+    pub fn is_due(&self, more: usize) -> bool {
+        (self.size.load(Relaxed) + self.all_external()).saturating_add(more) >= self.goal()
+    }
+
+    pub fn goal(&self) -> usize {
+        self.goal.load(Relaxed)
+    }
+
+    pub fn external(&self, kind: External) -> usize {
+        self.external[kind as usize].load(Relaxed)
+    }
+
+    #[inline]
+    fn all_external(&self) -> usize {
+        self.external.iter().map(|bytes| bytes.load(Relaxed)).sum()
+    }
+
+    pub fn charge(&self, kind: External, bytes: usize) {
+        self.external[kind as usize].fetch_add(bytes, Relaxed);
+    }
+
+    pub fn refund(&self, kind: External, bytes: usize) {
+        self.external[kind as usize].update(Relaxed, Relaxed, |held| held.saturating_sub(bytes));
+    }
+
+    /// Checks that `more` bytes fit under the hard limit, beside the spans' `footprint`.
+    pub fn admit(&self, footprint: usize, more: usize) -> Result<(), Exhausted> {
+        // No address space is this large, and refusing more keeps every sum from overflowing.
+        let limit = self.hard_limit.min(1 << 60);
+        match (footprint + self.all_external()).saturating_add(more) <= limit {
+            true => Ok(()),
+            false => Err(Exhausted::HardLimit(limit)),
+        }
+    }
+
+    /// How much memory the spans and free blocks may hold under both limits.
+    pub fn room_under_limits(&self) -> usize {
+        self.limit().saturating_sub(self.all_external())
+    }
+
+    /// How much memory to keep when a thread has time to spare: enough to reach the goal.
+    pub fn keep_while_idle(&self) -> usize {
+        self.keep_for(self.goal())
+    }
+
+    /// How much to keep at the end of a sweep. Goals swing, and faulting pages in is slow.
+    pub fn keep_while_busy(&self) -> usize {
+        let earlier = self.policy.lock().earlier_goals;
+        self.keep_for(earlier.into_iter().fold(self.goal(), usize::max))
+    }
+
+    fn keep_for(&self, goal: usize) -> usize {
+        goal.saturating_add(goal / 4).min(self.room_under_limits())
+    }
+}

@@ -1,0 +1,83 @@
+//! Size classes: every multiple of 8 up to 128 bytes, then eight to each doubling.
+//!
+//! Rounding wastes less than an eighth. A class is a multiple of every power of two that divides a
+//! size in it, and spans start on block boundaries, so slots are aligned with no further work.
+
+/// The unit in which the address range is handed out.
+pub(super) const BLOCK: usize = 32 << 10;
+
+/// The largest size that has a class. A larger object gets a span to itself.
+const LARGEST: usize = 8 * BLOCK;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) struct SizeClass(u8);
+
+impl SizeClass {
+    pub const COUNT: usize = Self::of(LARGEST).unwrap().index() + 1;
+
+    /// The least class that holds `bytes`, unless that is zero or too large.
+    #[inline]
+    pub const fn of(bytes: usize) -> Option<Self> {
+        let last = bytes.wrapping_sub(1);
+        if last >= LARGEST {
+            return None;
+        }
+        let step = (last | 64).ilog2() as usize - 3;
+        Some(Self(((step - 3) * 8 + (last >> step)) as u8))
+    }
+
+    pub fn all() -> impl Iterator<Item = Self> {
+        (0..Self::COUNT as u8).map(Self)
+    }
+
+    #[inline]
+    pub const fn index(self) -> usize {
+        self.0 as usize
+    }
+
+    #[inline]
+    pub fn size(self) -> usize {
+        const SIZES: [u32; 256] = {
+            let (mut sizes, mut index) = ([0; 256], 0);
+            while index < SizeClass::COUNT {
+                let step = (index / 8).saturating_sub(1);
+                sizes[index] = ((index - step * 8 + 1) << (step + 3)) as u32;
+                index += 1;
+            }
+            sizes
+        };
+        SIZES[self.index()] as usize
+    }
+
+    /// The fewest blocks that waste no more than an eighth after the last slot.
+    pub fn blocks(self) -> usize {
+        let fits = |blocks: &usize| blocks * BLOCK % self.size() <= blocks * BLOCK / 8;
+        (1..).find(fits).expect("a large enough span wastes little")
+    }
+}
+
+/// The size of the slot that a request for `bytes` gets. All of it is zeroed, scanned and usable.
+#[inline]
+pub fn usable_size(bytes: usize) -> usize {
+    match SizeClass::of(bytes) {
+        Some(class) => class.size(),
+        None => bytes.checked_next_multiple_of(BLOCK).unwrap_or(bytes),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_size_gets_the_least_class_and_keeps_its_alignment() {
+        for bytes in 1..=LARGEST {
+            let class = SizeClass::of(bytes).unwrap();
+            assert!(class.size() >= bytes && class.size() - bytes < (bytes / 8).max(8));
+            assert!(class.0 == 0 || SizeClass(class.0 - 1).size() < bytes);
+            assert!(class.size().trailing_zeros() >= bytes.trailing_zeros());
+        }
+        assert_eq!((SizeClass::of(0), SizeClass::of(LARGEST + 1)), (None, None));
+        assert!(SizeClass::all().all(|class| class.blocks() <= 8));
+    }
+}
