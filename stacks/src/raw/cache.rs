@@ -1,0 +1,143 @@
+//! One worker's blocks, so that starting, splitting and ending a stack take no lock.
+
+use std::collections::VecDeque;
+use std::io;
+use std::ops::AddAssign;
+use std::sync::Arc;
+
+use super::StackAddr;
+use super::pool::{Block, MAX_CARVED, Pool};
+
+const CLASSES: usize = MAX_CARVED.ilog2() as usize + 1;
+/// How much moves between a cache and its pool at a time.
+const BATCH_BYTES: usize = 32 << 10;
+const INHERITED_BUDGET: usize = 2 << 20;
+/// Prime, so that a stack that is moved in a loop does not keep coming back to one block.
+const QUARANTINE: usize = 61;
+const POISON: u8 = 0xDB;
+
+/// What stacks have done.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Stats {
+    /// Segments that were linked on to grow a stack.
+    pub segments: u64,
+    /// Stacks that were copied to grow.
+    pub copies: u64,
+    /// Stacks that were copied to shrink.
+    pub shrinks: u64,
+    /// Bytes that stacks took, less those that they gave back.
+    pub bytes: isize,
+}
+
+impl AddAssign for Stats {
+    fn add_assign(&mut self, other: Self) {
+        self.segments += other.segments;
+        self.copies += other.copies;
+        self.shrinks += other.shrinks;
+        self.bytes += other.bytes;
+    }
+}
+
+/// A thread's own supply of blocks from a [`Pool`].
+pub struct Cache {
+    pool: Arc<Pool>,
+    free: [Vec<Block>; CLASSES],
+    /// Blocks that finished stacks had grown into. New stacks start on these, so short goroutines
+    /// that go deep do not each regrow, while those that stay parked soon use them up.
+    inherited: Vec<Block>,
+    inherited_bytes: usize,
+    quarantine: VecDeque<Block>,
+    /// What has been done through this cache since its owner last took these.
+    pub stats: Stats,
+}
+
+fn batch(size: usize) -> usize {
+    BATCH_BYTES.div_ceil(size)
+}
+
+impl Cache {
+    /// An empty cache.
+    pub fn new(pool: Arc<Pool>) -> Self {
+        Self {
+            pool,
+            free: Default::default(),
+            inherited: Vec::new(),
+            inherited_bytes: 0,
+            quarantine: VecDeque::new(),
+            stats: Stats::default(),
+        }
+    }
+
+    #[inline]
+    pub(super) fn take(&mut self, size: usize) -> io::Result<Block> {
+        let cached = self.free.get_mut(size.ilog2() as usize).and_then(Vec::pop);
+        let block = cached.map_or_else(|| self.refill(size), Ok)?;
+        self.stats.bytes += size as isize;
+        Ok(block)
+    }
+
+    #[cold]
+    fn refill(&mut self, size: usize) -> io::Result<Block> {
+        let mut uncached = Vec::new();
+        let free = self.free.get_mut(size.ilog2() as usize).unwrap_or(&mut uncached);
+        self.pool.take(size, batch(size), free)?;
+        Ok(free.pop().expect("the pool gives at least one block"))
+    }
+
+    #[inline]
+    pub(super) fn give(&mut self, block: Block) {
+        self.stats.bytes -= block.size() as isize;
+        self.store(block);
+    }
+
+    #[inline]
+    fn store(&mut self, block: Block) {
+        let size = block.size();
+        let Some(free) = self.free.get_mut(size.ilog2() as usize) else {
+            return self.pool.give([block]);
+        };
+        free.push(block);
+        if free.len() > 2 && free.len() * size > 2 * BATCH_BYTES {
+            self.pool.give(free.drain(..batch(size)));
+        }
+    }
+
+    /// Overwrites the block from `used` up, and keeps it out of use for a while, so that a pointer
+    /// that still leads there reads garbage every time.
+    #[cold]
+    pub(super) fn give_poisoned(&mut self, block: Block, used: StackAddr) {
+        // SAFETY: the block is ours, and `used` is in it.
+        unsafe { used.as_ptr::<u8>().write_bytes(POISON, block.top() - used) };
+        self.stats.bytes -= block.size() as isize;
+        let room = if block.size() <= MAX_CARVED { QUARANTINE } else { 2 };
+        self.quarantine.push_back(block);
+        while self.quarantine.len() > room {
+            let oldest = self.quarantine.pop_front().expect("the quarantine is not empty");
+            self.store(oldest);
+        }
+    }
+
+    #[inline]
+    pub(super) fn inherit(&mut self) -> Option<Block> {
+        let block = self.inherited.pop()?;
+        self.inherited_bytes -= block.size();
+        self.stats.bytes += block.size() as isize;
+        Some(block)
+    }
+
+    pub(super) fn bequeath(&mut self, block: Block) {
+        if self.inherited_bytes + block.size() > INHERITED_BUDGET {
+            return self.give(block);
+        }
+        self.inherited_bytes += block.size();
+        self.stats.bytes -= block.size() as isize;
+        self.inherited.push(block);
+    }
+}
+
+impl Drop for Cache {
+    fn drop(&mut self) {
+        let free = self.free.iter_mut().flat_map(|free| free.drain(..));
+        self.pool.give(free.chain(self.inherited.drain(..)).chain(self.quarantine.drain(..)));
+    }
+}
