@@ -1,0 +1,231 @@
+//! The default hasher, and the short cuts that the map takes for small tables and short strings.
+//!
+//! Integers are gathered into 128 bits and mixed by one folded multiply. So is a string of up to
+//! 16 bytes. Longer ones take a multiply per 16 bytes, or AES rounds where those are faster. The
+//! seed makes collisions hard to prepare in advance, but this is not a cryptographic hash.
+
+use crate::{arch, random};
+use std::fmt;
+use std::hash::{BuildHasher, Hash, Hasher};
+
+/// 2^64 over the golden ratio: multiples of it spread evenly.
+const GOLDEN: u64 = 0x9e37_79b9_7f4a_7c15;
+
+/// The default [`BuildHasher`]. Each one has its own seed.
+#[derive(Clone)]
+pub struct RandomState {
+    seed: u64,
+}
+
+impl RandomState {
+    /// A state with a random seed.
+    #[inline]
+    pub fn new() -> Self {
+        Self { seed: random::fresh() }
+    }
+
+    /// A state that gives the same hashes in every run on one kind of processor.
+    #[inline]
+    pub fn with_seed(seed: u64) -> Self {
+        Self { seed: random::derived(seed, u64::MAX) }
+    }
+}
+
+impl Default for RandomState {
+    #[inline]
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl fmt::Debug for RandomState {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("RandomState").finish_non_exhaustive()
+    }
+}
+
+impl BuildHasher for RandomState {
+    type Hasher = DefaultHasher;
+
+    #[inline(always)]
+    fn build_hasher(&self) -> DefaultHasher {
+        let (state, secret) = (self.seed, self.seed.wrapping_mul(GOLDEN).rotate_left(32));
+        DefaultHasher { state, secret, pending: 0, pending_bits: 0, after_bytes: false }
+    }
+
+    #[inline(always)]
+    #[expect(clippy::manual_hash_one, reason = "this is `hash_one`, with inlining forced")]
+    fn hash_one<T: Hash>(&self, key: T) -> u64 {
+        let mut hasher = self.build_hasher();
+        key.hash(&mut hasher);
+        hasher.finish()
+    }
+}
+
+/// The hasher that [`RandomState`] builds.
+#[derive(Clone)]
+pub struct DefaultHasher {
+    state: u64,
+    secret: u64,
+    // Once a key's `Hash` is inlined, the count and the flag are constants and cost nothing.
+    pending: u128,
+    pending_bits: u32,
+    after_bytes: bool,
+}
+
+impl DefaultHasher {
+    /// A hasher with a fixed seed, the same for every call.
+    pub fn new() -> Self {
+        RandomState::with_seed(0).build_hasher()
+    }
+
+    #[inline(always)]
+    fn gather(&mut self, number: u128, bits: u32) {
+        if self.pending_bits + bits > 128 {
+            (self.state, self.pending, self.pending_bits) = (self.finish(), 0, 0);
+        }
+        self.pending |= number << self.pending_bits;
+        self.pending_bits += bits;
+        self.after_bytes = false;
+    }
+}
+
+impl Default for DefaultHasher {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl fmt::Debug for DefaultHasher {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("DefaultHasher").finish_non_exhaustive()
+    }
+}
+
+/// Sends each named method of `Hasher` to `self.gather`.
+macro_rules! gather_integers {
+    ($($method:ident: $integer:ty),*) => {$(
+        #[inline(always)]
+        fn $method(&mut self, number: $integer) {
+            self.gather(number as u128, <$integer>::BITS);
+        }
+    )*};
+}
+
+impl Hasher for DefaultHasher {
+    #[inline(always)]
+    fn write(&mut self, bytes: &[u8]) {
+        let mixed = if bytes.len() <= 16 {
+            let (low, high) = short_words(bytes);
+            fold(low ^ self.state, high ^ self.secret)
+        } else {
+            hash_long(bytes, self.state, self.secret)
+        };
+        self.state = mixed.wrapping_add(bytes.len() as u64);
+        self.after_bytes = true;
+    }
+
+    #[inline(always)]
+    fn write_u8(&mut self, number: u8) {
+        // `str` ends itself with 0xff. `write` has mixed in the length, which does the same job.
+        if !(std::mem::take(&mut self.after_bytes) && number == 0xff) {
+            self.gather(number.into(), 8);
+        }
+    }
+
+    gather_integers!(write_u16: u16, write_u32: u32, write_u64: u64, write_u128: u128, write_usize: usize);
+
+    #[inline(always)]
+    fn finish(&self) -> u64 {
+        let (low, high) = (self.pending as u64, (self.pending >> 64) as u64);
+        match self.pending_bits {
+            0 => self.state,
+            1..=64 => fold(low ^ self.state, GOLDEN),
+            _ => fold(low ^ self.state, high ^ self.secret),
+        }
+    }
+}
+
+/// Tells apart the keys of a one-bucket map at a cost that does not depend on their length. Only
+/// the top byte of the result is meaningful.
+#[derive(Clone, Debug, Default)]
+pub struct Fingerprint(u64);
+
+impl Fingerprint {
+    #[inline(always)]
+    fn gather(&mut self, number: u128, _bits: u32) {
+        self.0 = self.0.rotate_left(11) ^ number as u64 ^ ((number >> 64) as u64).rotate_left(23);
+    }
+}
+
+impl Hasher for Fingerprint {
+    #[inline(always)]
+    fn write(&mut self, bytes: &[u8]) {
+        let (low, high) = short_words(&bytes[bytes.len().saturating_sub(16)..]);
+        self.write_u64(low.wrapping_add(bytes.len() as u64) ^ high.rotate_left(23));
+    }
+
+    gather_integers!(
+        write_u8: u8, write_u16: u16, write_u32: u32, write_u64: u64, write_u128: u128, write_usize: usize
+    );
+
+    #[inline(always)]
+    fn finish(&self) -> u64 {
+        self.0.wrapping_mul(GOLDEN)
+    }
+}
+
+/// `a == b`, without the call to `memcmp` when they are short.
+#[inline(always)]
+pub fn same_bytes(a: &[u8], b: &[u8]) -> bool {
+    if a.len() != b.len() {
+        return false;
+    }
+    if a.len() > 16 {
+        return a == b;
+    }
+    let (a, b) = (short_words(a), short_words(b));
+    (a.0 ^ b.0) | (a.1 ^ b.1) == 0
+}
+
+/// Multiplies to 128 bits and folds the halves, so that every input bit reaches every output bit.
+#[inline(always)]
+fn fold(a: u64, b: u64) -> u64 {
+    let product = u128::from(a) * u128::from(b);
+    product as u64 ^ (product >> 64) as u64
+}
+
+/// Two words that, with the length, determine a string of at most 16 bytes. Lengths from 4 to 16
+/// take one path, because a branch on the length of a word of text is unpredictable.
+#[inline(always)]
+fn short_words(bytes: &[u8]) -> (u64, u64) {
+    let len = bytes.len();
+    if len >= 4 {
+        let step = len / 8 * 4;
+        // SAFETY: `step + 4 <= len`, so all four reads below lie within `bytes`.
+        let at = |i| u64::from(unsafe { bytes.as_ptr().add(i).cast::<u32>().read_unaligned() });
+        (at(0) | at(len - 4 - step) << 32, at(len - 4) | at(step) << 32)
+    } else if len > 0 {
+        (u64::from(bytes[0]) | u64::from(bytes[len / 2]) << 8, u64::from(bytes[len - 1]))
+    } else {
+        (0, 0)
+    }
+}
+
+/// Hashes more than 16 bytes. Two lanes work inward from the ends until they meet.
+#[inline(never)]
+fn hash_long(bytes: &[u8], state: u64, secret: u64) -> u64 {
+    if let Some(hash) = arch::aes_hash(bytes, [state, secret]) {
+        return hash;
+    }
+    let absorb = |lane: u64, block: &[u8; 16]| {
+        let block = u128::from_le_bytes(*block);
+        fold(block as u64 ^ lane, (block >> 64) as u64 ^ secret)
+    };
+    let (mut front, mut back) = (state, state.wrapping_add(secret).rotate_left(17));
+    let blocks = bytes.as_chunks().0.iter().zip(bytes.as_rchunks().1.iter().rev());
+    for (first, last) in blocks.take(bytes.len().div_ceil(32)) {
+        (front, back) = (absorb(front, first), absorb(back, last));
+    }
+    front ^ back
+}

@@ -1,0 +1,184 @@
+//! A table's three blocks of memory. They are separate so that each can be resized in place.
+
+use super::bucket::{Bucket, Header, Link};
+use super::{GrowError, Shape, Storage};
+use std::alloc::Layout;
+use std::ptr::NonNull;
+
+/// The most buckets in a region. A [`Link`] can name them all.
+pub(super) const MAX_BUCKETS: u32 = 1 << 30;
+
+/// The head of every table that has no memory yet. It is never written.
+static NO_ENTRIES: Header = Header::EMPTY;
+
+#[derive(Clone, Copy)]
+pub(super) enum Region {
+    Headers,
+    Bodies,
+    Overflow,
+}
+
+impl Region {
+    pub const ALL: [Self; 3] = [Self::Headers, Self::Bodies, Self::Overflow];
+
+    #[inline]
+    fn layout(self, shape: Shape, buckets: u32) -> Option<Layout> {
+        let one = match self {
+            Self::Headers => Layout::new::<Header>(),
+            Self::Bodies => shape.body,
+            Self::Overflow => shape.overflow,
+        };
+        one.repeat_packed(buckets as usize).ok().filter(|_| buckets <= MAX_BUCKETS)
+    }
+}
+
+/// A region with room for no buckets owns nothing, wherever it points. A one-bucket table uses
+/// that to need one allocation: its head borrows the first overflow bucket.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Regions {
+    starts: [NonNull<u8>; 3],
+    room: [u32; 3],
+}
+
+impl Regions {
+    pub const fn new() -> Self {
+        let header = NonNull::from_ref(&NO_ENTRIES).cast();
+        Self { starts: [header, NonNull::dangling(), NonNull::dangling()], room: [0; 3] }
+    }
+
+    /// How many buckets `region` has room for.
+    #[inline(always)]
+    pub fn room(&self, region: Region) -> u32 {
+        self.room[region as usize]
+    }
+
+    /// The head `index`, which must be within the table.
+    #[inline(always)]
+    pub unsafe fn head(&self, shape: Shape, index: u32) -> Bucket {
+        let [headers, bodies, _] = self.starts;
+        let index = index as usize;
+        // SAFETY: both regions reach to `index`.
+        unsafe {
+            Bucket {
+                header: headers.cast().add(index),
+                body: bodies.add(index * shape.body.size()),
+            }
+        }
+    }
+
+    /// The overflow bucket `link`, for which there must be room.
+    #[inline(always)]
+    pub unsafe fn overflow(&self, shape: Shape, link: Link) -> Bucket {
+        let offset = (link.0 as usize - 1) * shape.overflow.size();
+        // SAFETY: the region reaches to `link`.
+        unsafe {
+            let start = self.starts[Region::Overflow as usize].add(offset);
+            Bucket { header: start.cast(), body: start.add(shape.overflow_body_offset) }
+        }
+    }
+
+    /// The number of a head of this table.
+    #[inline(always)]
+    pub fn index_of(&self, head: Bucket) -> u32 {
+        let offset = head.header.addr().get() - self.starts[Region::Headers as usize].addr().get();
+        (offset / size_of::<Header>()) as u32
+    }
+
+    /// Whether `bucket` is among the first `heads` heads.
+    #[inline]
+    pub fn is_head(&self, bucket: Bucket, heads: u32) -> bool {
+        let first = self.starts[Region::Headers as usize].addr().get();
+        bucket.header.addr().get().wrapping_sub(first) < heads as usize * size_of::<Header>()
+    }
+
+    /// Memory for this many heads and overflow buckets, none of them initialised.
+    pub fn with_room(
+        storage: &impl Storage,
+        heads: u32,
+        overflows: u32,
+    ) -> Result<Self, GrowError> {
+        let mut regions = Self::new();
+        // SAFETY: all that the regions own comes from `storage`.
+        unsafe {
+            let result = regions
+                .resize_heads(storage, heads)
+                .and_then(|()| regions.resize(storage, Region::Overflow, overflows));
+            result.inspect_err(|_| regions.release(storage))?;
+        }
+        Ok(regions)
+    }
+
+    /// The memory of a one-bucket table. The bucket is empty.
+    #[inline]
+    pub fn single(storage: &impl Storage) -> Result<Self, GrowError> {
+        let mut regions = Self::new();
+        // SAFETY: the regions own nothing yet, and then have room for one overflow bucket.
+        unsafe {
+            regions.resize(storage, Region::Overflow, 1)?;
+            let only = regions.overflow(storage.shape(), Link(1));
+            only.header.write(Header::EMPTY);
+            regions.starts = [only.header.cast(), only.body, only.header.cast()];
+        }
+        Ok(regions)
+    }
+
+    /// The block that `region` owns.
+    #[inline]
+    pub fn block(&self, shape: Shape, region: Region) -> Option<(NonNull<u8>, Layout)> {
+        let layout = region.layout(shape, self.room(region))?;
+        (layout.size() > 0).then_some((self.starts[region as usize], layout))
+    }
+
+    /// Gives `region` room for exactly `buckets`, or changes nothing. `storage` is the table's.
+    #[inline]
+    pub unsafe fn resize(
+        &mut self,
+        storage: &impl Storage,
+        region: Region,
+        buckets: u32,
+    ) -> Result<(), GrowError> {
+        if buckets == self.room(region) {
+            return Ok(());
+        }
+        let new = region.layout(storage.shape(), buckets).ok_or(GrowError::TooLarge)?;
+        // SAFETY: the block came from `storage` with the layout `old`, and is replaced here.
+        let start = unsafe {
+            match (self.block(storage.shape(), region), new.size()) {
+                (None, 0) => Some(new.dangling_ptr()),
+                (None, _) => storage.allocate(new),
+                (Some((block, old)), 0) => {
+                    storage.release(block, old);
+                    Some(new.dangling_ptr())
+                }
+                (Some((block, old)), _) => storage.resize(block, old, new),
+            }
+        };
+        self.starts[region as usize] = start.ok_or(GrowError::OutOfMemory(new))?;
+        self.room[region as usize] = buckets;
+        Ok(())
+    }
+
+    /// Gives the heads room for exactly `buckets`. If that fails, each region has either size.
+    pub unsafe fn resize_heads(
+        &mut self,
+        storage: &impl Storage,
+        buckets: u32,
+    ) -> Result<(), GrowError> {
+        // SAFETY: the caller's duty is the same.
+        unsafe {
+            self.resize(storage, Region::Bodies, buckets)?;
+            self.resize(storage, Region::Headers, buckets)
+        }
+    }
+
+    /// Returns every block to `storage`, which is the table's.
+    #[inline]
+    pub unsafe fn release(self, storage: &impl Storage) {
+        for region in Region::ALL {
+            if let Some((block, layout)) = self.block(storage.shape(), region) {
+                // SAFETY: the block came from `storage`, and `self` is given up.
+                unsafe { storage.release(block, layout) }
+            }
+        }
+    }
+}
