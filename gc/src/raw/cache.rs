@@ -37,6 +37,17 @@ pub struct Cursor {
     pub end: usize,
 }
 
+impl Cursor {
+    #[inline(always)]
+    pub(crate) fn bump(&mut self, stride: usize) -> Option<HeapAddr> {
+        let (object, next) = (self.next, self.next.wrapping_add(stride));
+        (next <= self.end).then(|| {
+            self.next = next;
+            HeapAddr(object)
+        })
+    }
+}
+
 #[repr(align(64))]
 pub(super) struct Cache {
     cursors: MmapRaw,

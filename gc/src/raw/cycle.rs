@@ -71,8 +71,8 @@ impl Heap {
             before.map(|before| trace_line(shared, &before, &self.stats(), stopping))
         });
         shared.world.resume();
-        if shared.settings.stress.is_some() {
-            // Poison at once, so that a missed root shows at its next use.
+        // Under stress, poison at once, so that a missed root shows at its next use.
+        if shared.settings.stress.is_some() || shared.pacer.awaits_refunds() {
             shared.finish_sweep(&mut shared.space.lock());
         }
         if let Some(line) = report {

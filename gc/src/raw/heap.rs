@@ -10,8 +10,8 @@ use super::roots::Roots;
 use super::space::Space;
 use super::weak::WeakCells;
 use super::world::World;
-use super::{AllocError, Exhausted, HeapAddr, Host, Layouts, Root, Settings, Stats, WORD};
-use parking_lot::{Condvar, Mutex};
+use super::{AllocError, Exhausted, HeapAddr, Host, Layouts, Root, Settings, Stats, TraceFn, WORD};
+use parking_lot::{Condvar, Mutex, RwLock};
 use std::fmt;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
@@ -60,6 +60,8 @@ pub(super) struct Shared {
     pub history: Mutex<Stats>,
     pub markers: OnceLock<usize>,
     pub created: Instant,
+    /// Held by the scopes of the safe API, of which several may be built over one heap.
+    scopes: RwLock<()>,
     stress_count: AtomicUsize,
 }
 
@@ -83,6 +85,7 @@ impl Heap {
             history: Mutex::default(),
             markers: OnceLock::new(),
             created: Instant::now(),
+            scopes: RwLock::new(()),
             stress_count: AtomicUsize::new(0),
             settings,
         };
@@ -186,7 +189,22 @@ impl Heap {
     /// `address` must be fit for [`Marker::mark`](super::Marker::mark), and no collection may be
     /// able to free it during the call: the thread has entered, or it is rooted already.
     pub unsafe fn root(&self, address: HeapAddr) -> Root {
-        self.shared.roots.insert(address)
+        self.shared.roots.insert(address, |object, marker| {
+            // SAFETY: it was an object when it was rooted, and has been marked ever since.
+            unsafe { marker.mark(object.addr()) }
+        })
+    }
+
+    /// Has each collection call `trace` with `data`, until the result is dropped.
+    ///
+    /// # Safety
+    /// That call must be sound on any thread for so long, and the result must not be cloned.
+    pub(crate) unsafe fn root_with(&self, data: *const u8, trace: TraceFn) -> Root {
+        self.shared.roots.insert(HeapAddr(data.expose_provenance()), trace)
+    }
+
+    pub(crate) fn scopes(&self) -> &RwLock<()> {
+        &self.shared.scopes
     }
 
     /// Whether `root` was made by this heap.

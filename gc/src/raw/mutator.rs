@@ -192,12 +192,7 @@ impl Mutator {
     #[inline(always)]
     pub unsafe fn bump(&self, bump: Bump) -> Option<HeapAddr> {
         // SAFETY: there is a cursor for every shape, and it is ours while we have entered.
-        let cursor = unsafe { &mut *self.cursors.add(bump.cursor) };
-        let object = cursor.next;
-        (object + bump.stride <= cursor.end).then(|| {
-            cursor.next = object + bump.stride;
-            HeapAddr(object)
-        })
+        unsafe { &mut *self.cursors.add(bump.cursor) }.bump(bump.stride)
     }
 
     #[inline(never)]

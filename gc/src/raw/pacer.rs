@@ -31,8 +31,10 @@ pub(super) struct Pacer {
 struct Policy {
     gc_percent: Option<u32>,
     min_heap: usize,
-    /// The size after the last collection.
-    survived: usize,
+    /// What the last collection found live.
+    live: usize,
+    /// The charges that outlasted it.
+    charged: usize,
     earlier_goals: [usize; REMEMBERED_GOALS - 1],
 }
 
@@ -45,7 +47,13 @@ impl Pacer {
             external: Default::default(),
             hard_limit: settings.hard_limit.unwrap_or(usize::MAX),
             soft_limit: AtomicUsize::new(settings.soft_limit.unwrap_or(usize::MAX)),
-            policy: Mutex::new(Policy { gc_percent, min_heap, survived: 0, earlier_goals: [0; _] }),
+            policy: Mutex::new(Policy {
+                gc_percent,
+                min_heap,
+                live: 0,
+                charged: 0,
+                earlier_goals: [0; _],
+            }),
         };
         pacer.change(|_| ());
         pacer
@@ -55,7 +63,7 @@ impl Pacer {
     fn change<R>(&self, change: impl FnOnce(&mut Policy) -> R) -> R {
         let mut policy = self.policy.lock();
         let result = change(&mut policy);
-        let survived = policy.survived;
+        let survived = policy.live + policy.charged;
         let by_percent = policy.gc_percent.map_or(usize::MAX, |percent| {
             let part = |bytes: usize| bytes.saturating_mul(percent as usize) / 100;
             (survived + part(survived)).max(part(policy.min_heap))
@@ -85,10 +93,20 @@ impl Pacer {
     pub fn restart(&self, live: usize) {
         self.size.store(live, Relaxed);
         self.change(|policy| {
-            policy.survived = live + self.all_external();
+            (policy.live, policy.charged) = (live, self.all_external());
             policy.earlier_goals.rotate_right(1);
             policy.earlier_goals[0] = self.goal();
         });
+    }
+
+    /// Ends the sweep. What its destructors refunded did not survive, and must not raise the goal.
+    pub fn swept(&self) {
+        self.change(|policy| policy.charged = policy.charged.min(self.all_external()));
+    }
+
+    /// Whether dead objects may hold charges, which only a sweep refunds.
+    pub fn awaits_refunds(&self) -> bool {
+        self.all_external() > self.external(External::Stacks)
     }
 
     pub fn allocated(&self, bytes: usize) {

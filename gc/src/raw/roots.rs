@@ -1,6 +1,6 @@
 //! Addresses that code outside the heap keeps alive.
 
-use super::{HeapAddr, Marker};
+use super::{HeapAddr, Marker, TraceFn};
 use parking_lot::Mutex;
 use slab::Slab;
 use std::fmt;
@@ -8,11 +8,11 @@ use std::sync::Arc;
 
 /// Roots share this and not the heap, so that one stored in an object makes no cycle of `Arc`s.
 #[derive(Clone, Default)]
-pub(super) struct Roots(Arc<Mutex<Slab<HeapAddr>>>);
+pub(super) struct Roots(Arc<Mutex<Slab<(HeapAddr, TraceFn)>>>);
 
 impl Roots {
-    pub fn insert(&self, address: HeapAddr) -> Root {
-        Root { key: self.0.lock().insert(address), address, roots: self.clone() }
+    pub fn insert(&self, address: HeapAddr, trace: TraceFn) -> Root {
+        Root { key: self.0.lock().insert((address, trace)), address, roots: self.clone() }
     }
 
     #[inline]
@@ -25,8 +25,8 @@ impl Roots {
         if roots.len() < roots.capacity() / 8 && roots.capacity() > 1024 {
             roots.shrink_to_fit();
         }
-        // SAFETY: each was an object when it was rooted, and has been marked ever since.
-        roots.iter().for_each(|(_, address)| unsafe { marker.mark(address.0) });
+        // SAFETY: whoever made the root vouched for this call.
+        roots.iter().for_each(|(_, (address, trace))| unsafe { trace(address.as_ptr(), marker) });
     }
 }
 
@@ -47,7 +47,8 @@ impl Root {
 
 impl Clone for Root {
     fn clone(&self) -> Self {
-        self.roots.insert(self.address)
+        let (address, trace) = self.roots.0.lock()[self.key];
+        self.roots.insert(address, trace)
     }
 }
 

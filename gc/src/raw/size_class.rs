@@ -36,7 +36,7 @@ impl SizeClass {
     }
 
     #[inline]
-    pub fn size(self) -> usize {
+    pub const fn size(self) -> usize {
         const SIZES: [u32; 256] = {
             let (mut sizes, mut index) = ([0; 256], 0);
             while index < SizeClass::COUNT {
@@ -58,10 +58,11 @@ impl SizeClass {
 
 /// The size of the slot that a request for `bytes` gets. All of it is zeroed, scanned and usable.
 #[inline]
-pub fn usable_size(bytes: usize) -> usize {
+pub const fn usable_size(bytes: usize) -> usize {
     match SizeClass::of(bytes) {
         Some(class) => class.size(),
-        None => bytes.checked_next_multiple_of(BLOCK).unwrap_or(bytes),
+        None if bytes > isize::MAX as usize => bytes,
+        None => bytes.next_multiple_of(BLOCK),
     }
 }
 

@@ -198,6 +198,7 @@ impl Shared {
         }
         space.sweepers -= 1;
         if space.sweepers == 0 && space.unswept.is_empty() {
+            self.pacer.swept();
             space.trim(self.pacer.keep_while_busy(), usize::MAX);
             self.swept.notify_all();
         }
