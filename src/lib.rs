@@ -1,6 +1,7 @@
 //! The Go runtime, rebuilt in Rust.
 
 pub use gort_maps as maps;
+pub use gort_pool as pool;
 pub use gort_stacks as stacks;
 
 pub mod gc {

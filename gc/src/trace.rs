@@ -132,6 +132,12 @@ containers! {
     impl[K, V; S: Send + 'static] for HashMap<K, V, S> => HashMap<K::At<'gc>, V::At<'gc>, S>, (K, V);
 }
 
+#[cfg(feature = "maps")]
+containers! {
+    impl[T; S: Send + 'static] for gort_maps::Set<T, S> => gort_maps::Set<T::At<'gc>, S>, T;
+    impl[K, V; S: Send + 'static] for gort_maps::Map<K, V, S> => gort_maps::Map<K::At<'gc>, V::At<'gc>, S>, (K, V);
+}
+
 // SAFETY: a box only owns its value.
 unsafe impl<T: Trace> Trace for Box<T> {
     type At<'gc> = Box<T::At<'gc>>;

@@ -119,6 +119,24 @@ fn every_container_keeps_what_it_holds() {
     assert_eq!(heap.stats().live_objects, 21);
 }
 
+#[test]
+#[cfg(feature = "maps")]
+fn a_map_is_traced_while_it_grows() {
+    let heap = stressed();
+    let map = heap.enter(|scope| {
+        scope.root(scope.alloc(GcRefCell::new(gort_maps::Map::<Text, Gc<usize>>::new())))
+    });
+    for n in 0..1000usize {
+        heap.enter(|scope| {
+            map.get(scope)
+                .borrow_mut(scope)
+                .insert(scope.alloc_str(&n.to_string()), scope.alloc(n));
+        });
+        assert_eq!(heap.stats().live_objects, 2 * n + 3);
+    }
+    heap.enter(|scope| assert_eq!(*map.get(scope).borrow()["777"], 777));
+}
+
 #[derive(Trace, Clone)]
 struct Counted(Arc<AtomicUsize>);
 

@@ -1,0 +1,98 @@
+//! Finding the calling thread's shard.
+//!
+//! A thread has a small number, which passes to another when it ends, and its shards with it. The
+//! `thread_local` crate does the same, but aborts if it is used late in a thread's exit, which is
+//! when a lease in a thread-local variable is dropped.
+
+use crate::shard::Shard;
+use parking_lot::Mutex;
+use std::cell::Cell;
+use std::collections::BTreeSet;
+use std::sync::OnceLock;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::{Acquire, Release};
+
+const PAGE: usize = 128;
+const PAGES: usize = 32;
+
+/// The shard of threads that are exiting, or too many to number. Nobody owns its slots.
+const COMMON: usize = 0;
+
+const UNNUMBERED: usize = usize::MAX;
+
+/// The highest number so far, and those that are free again.
+static NUMBERS: Mutex<(usize, BTreeSet<usize>)> = Mutex::new((COMMON, BTreeSet::new()));
+
+thread_local! {
+    /// A copy of `TICKET` that has no destructor, and so is read with no check.
+    static NUMBER: Cell<usize> = const { Cell::new(UNNUMBERED) };
+    static TICKET: Ticket = Ticket::take();
+}
+
+struct Ticket(usize);
+
+impl Ticket {
+    fn take() -> Self {
+        let (highest, free) = &mut *NUMBERS.lock();
+        NUMBER.set(free.pop_first().unwrap_or_else(|| {
+            *highest += 1;
+            *highest
+        }));
+        Self(NUMBER.get())
+    }
+}
+
+impl Drop for Ticket {
+    fn drop(&mut self) {
+        NUMBER.set(UNNUMBERED);
+        NUMBERS.lock().1.insert(self.0);
+    }
+}
+
+type Lazy<T> = OnceLock<Box<T>>;
+
+/// A shard for each thread number, made at first use.
+pub(crate) struct ByThread<T> {
+    pages: [Lazy<[Lazy<Shard<T>>; PAGE]>; PAGES],
+    /// No shard has this number or a higher one.
+    end: AtomicUsize,
+}
+
+impl<T> ByThread<T> {
+    pub const fn new() -> Self {
+        Self { pages: [const { OnceLock::new() }; _], end: AtomicUsize::new(0) }
+    }
+
+    #[inline(always)]
+    fn get(&self, number: usize) -> Option<&Shard<T>> {
+        Some(self.pages.get(number / PAGE)?.get()?[number % PAGE].get()?)
+    }
+
+    fn get_or_make(&self, number: usize) -> Option<&Shard<T>> {
+        let page = self.pages.get(number / PAGE)?;
+        let page = page.get_or_init(|| Box::new([const { OnceLock::new() }; _]));
+        Some(page[number % PAGE].get_or_init(|| {
+            self.end.fetch_max(number + 1, Release);
+            Box::new(Shard::new())
+        }))
+    }
+
+    /// The shard that this thread owns, if it has been made.
+    #[inline(always)]
+    pub fn own(&self) -> Option<&Shard<T>> {
+        self.get(NUMBER.get())
+    }
+
+    /// The shard that this thread owns, if it can have one.
+    pub fn make_own(&self) -> Option<&Shard<T>> {
+        self.own().or_else(|| self.get_or_make(TICKET.try_with(|ticket| ticket.0).ok()?))
+    }
+
+    pub fn common(&self) -> &Shard<T> {
+        self.get_or_make(COMMON).expect("the first page exists")
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Shard<T>> {
+        (0..self.end.load(Acquire)).filter_map(|number| self.get(number))
+    }
+}
