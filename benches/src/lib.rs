@@ -1,1 +1,3 @@
 //! What the benchmarks share. The equivalent Go programs are in `go/`.
+
+pub mod peers;

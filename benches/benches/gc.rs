@@ -1,0 +1,94 @@
+//! The collector's operations, one at a time. Allocation includes collecting the dead heap.
+
+mod gc_work;
+
+use criterion::{BenchmarkId, Criterion, Throughput, criterion_group, criterion_main};
+use gc_work::{Linking, Worker};
+use gort::gc::{Gc, Heap, Settings, raw};
+use std::hint::black_box;
+use std::sync::Arc;
+use std::time::Duration;
+
+fn allocation(criterion: &mut Criterion) {
+    let mut group = criterion.benchmark_group("alloc");
+    let mut worker = Worker::new(Settings::default());
+    let node = worker.kind(32, 0b11);
+    // SAFETY: the pointers are null.
+    group.bench_function("inline_32", |b| b.iter(|| unsafe { worker.alloc(node, [0, 0, 1, 2]) }));
+    let kinds = Vec::from_iter((1..=200).map(|pointers| worker.kind(64, pointers)));
+    group.bench_function("inline_64_of_200_layouts", |b| {
+        let mut kinds = kinds.iter().cycle();
+        // SAFETY: the pointer is null.
+        b.iter(|| unsafe { worker.alloc(*kinds.next().unwrap(), [0]) })
+    });
+    let pointer = worker.kind(8, 1).0;
+    for len in [4, 512, 1 << 17] {
+        let id = BenchmarkId::new("array", len * 8);
+        group.bench_function(id, |b| b.iter(|| worker.array(black_box(pointer), black_box(len))));
+    }
+}
+
+fn safe_interface(criterion: &mut Criterion) {
+    let mut group = criterion.benchmark_group("safe");
+    let heap = Heap::new().unwrap();
+    macro_rules! in_scope {
+        ($name:literal, |$scope:ident| $work:expr) => {
+            group.bench_function($name, |b| {
+                heap.enter(|$scope| {
+                    b.iter(|| {
+                        black_box($work);
+                        $scope.safepoint();
+                    })
+                })
+            });
+        };
+    }
+    in_scope!("safepoint", |scope| &scope);
+    in_scope!("alloc_32", |scope| scope.alloc((None::<Gc<u8>>, [1u64; 3])));
+    in_scope!("alloc_str_12", |scope| scope.alloc_str(black_box("twelve bytes")));
+    in_scope!("alloc_str_4096", |scope| scope.alloc_str(black_box(const { ascii(&[b'a'; 4096]) })));
+    in_scope!("alloc_with_destructor", |scope| scope.alloc(String::new()));
+    in_scope!("local", |scope| scope.local(black_box(1usize)).get(scope));
+    in_scope!("alloc_and_root", |scope| scope.root(scope.alloc(1)));
+    in_scope!("alloc_and_weak", |scope| scope.weak(scope.alloc(1)));
+    group.bench_function("enter", |b| b.iter(|| heap.enter(|_| ())));
+}
+
+const fn ascii(bytes: &[u8]) -> &str {
+    match str::from_utf8(bytes) {
+        Ok(text) => text,
+        Err(_) => panic!("not text"),
+    }
+}
+
+fn marking(criterion: &mut Criterion) {
+    let mut group = criterion.benchmark_group("collect");
+    for (linking, bytes) in
+        [(Linking::Tree, 3200), (Linking::Tree, 10_000_000), (Linking::Graph, 10_000_000)]
+    {
+        let (mut worker, _root) = Worker::holding(bytes, linking, 1);
+        group.throughput(Throughput::Elements(bytes as u64 / 32));
+        group.bench_function(BenchmarkId::new(format!("{linking:?}"), bytes), |b| {
+            b.iter(|| worker.0.collect())
+        });
+    }
+}
+
+fn life_of_a_heap(criterion: &mut Criterion) {
+    let layouts = Arc::new(raw::Layouts::new());
+    let id = layouts.intern(raw::Layout::pointer_free(32));
+    let live = || {
+        let heap = raw::Heap::new(Settings::default(), layouts.clone()).unwrap();
+        let mut worker = Worker(heap.mutator().unwrap());
+        worker.0.enter();
+        worker.array(id, 1)
+    };
+    criterion.bench_function("heap/create_use_drop", |b| b.iter(live));
+}
+
+criterion_group! {
+    name = benches;
+    config = Criterion::default().warm_up_time(Duration::from_millis(300)).measurement_time(Duration::from_secs(1)).sample_size(20);
+    targets = allocation, safe_interface, marking, life_of_a_heap
+}
+criterion_main!(benches);
