@@ -6,11 +6,10 @@
 use crate::shard::{Lists, Measured, PRIVATE_SLOTS, Shard, Slots};
 use crate::sync::heavy_fence;
 use parking_lot::Mutex;
-use std::mem;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
-/// The slots of one thread hold at most this part of a budget. Larger items go to the lists, where
+/// One thread has at most this part of a budget in its slots, and as much in credit. Larger items go to the lists, where
 /// they can be evicted.
 const PRIVATE_PART: usize = 16;
 
@@ -41,25 +40,10 @@ impl<T> Policy<T> {
         self.budget / (PRIVATE_PART * PRIVATE_SLOTS)
     }
 
+    /// Takes an item from the caller's own shard, or else steals one.
+    ///
     /// # Safety
     /// The caller must own `home`, as for all methods that take one.
-    #[inline(always)]
-    pub unsafe fn take_quickly(&self, home: &Shard<T>) -> Option<T> {
-        let sized = self.size_of.is_some();
-        // SAFETY: the caller owns the shard.
-        unsafe {
-            home.if_open(|slots| {
-                let slots = slots?;
-                let (item, size) = slots.pop(sized)?;
-                if sized {
-                    slots.credit += size;
-                }
-                Some(item)
-            })
-        }
-    }
-
-    /// Looks in the caller's own shard, and then steals.
     pub unsafe fn take<'a>(
         &self,
         home: Option<&Shard<T>>,
@@ -68,19 +52,34 @@ impl<T> Policy<T> {
     where
         T: 'a,
     {
-        let own = home.and_then(|home| {
-            // SAFETY: the caller owns the shard.
-            unsafe {
-                home.open(|slots, lists| {
-                    self.release(mem::take(&mut slots.credit));
-                    slots.pop(true).or_else(|| lists.pop_through(slots, self.largest_private()))
-                })
+        let take_own = |slots: &mut Slots<T>, lists: &mut Lists<T>| {
+            let item = lists.pop_through(slots, self.largest_private());
+            if self.has_budget() {
+                // A thread that takes a small item is likely to put it back.
+                let credit = slots.credit();
+                let freed = *credit + item.as_ref().map_or(0, |item| item.1);
+                *credit = match item {
+                    Some((_, size)) if size <= self.largest_private() => {
+                        freed.min(self.budget / PRIVATE_PART)
+                    }
+                    _ => 0,
+                };
+                self.release(freed - *credit);
             }
-        });
-        let steal = || stocked(all).find_map(|shard| shard.with_lists(|lists| lists.pop()));
-        let (item, size) = own.or_else(steal)?;
-        self.release(size);
-        Some(item)
+            item
+        };
+        let steal = || {
+            let item = stocked(all).find_map(|shard| shard.with_lists(|lists| lists.pop()));
+            item.inspect(|item| self.release(item.1))
+        };
+        // SAFETY: the caller owns the shard.
+        let own = home.and_then(|home| unsafe { home.open(take_own) });
+        own.or_else(steal).map(|item| item.0)
+    }
+
+    #[inline(always)]
+    pub fn has_budget(&self) -> bool {
+        self.size_of.is_some()
     }
 
     #[inline(always)]
@@ -89,18 +88,17 @@ impl<T> Policy<T> {
         (item, size)
     }
 
+    /// Puts an item in a private slot, if that needs neither the lock nor more of the budget.
     #[inline(always)]
-    pub unsafe fn put_quickly(&self, home: &Shard<T>, (item, size): Measured<T>) -> Result<(), T> {
-        let sized = self.size_of.is_some();
-        // SAFETY: the caller owns the shard.
-        unsafe {
-            home.if_open(|slots| match slots {
-                Some(slots) if !sized => slots.push((item, 0), false),
-                Some(slots) if size <= slots.credit.min(self.largest_private()) => {
-                    slots.push((item, size), true).inspect(|()| slots.credit -= size)
-                }
-                _ => Err(item),
-            })
+    pub unsafe fn put_on_credit(
+        &self,
+        home: Option<&Shard<T>>,
+        item: Measured<T>,
+    ) -> Result<(), T> {
+        match home.filter(|_| item.1 <= self.largest_private()) {
+            // SAFETY: the caller owns the shard.
+            Some(home) => unsafe { home.push_paying(item) },
+            None => Err(item.0),
         }
     }
 
@@ -111,9 +109,17 @@ impl<T> Policy<T> {
         item: Measured<T>,
         all: impl Iterator<Item = &'a Shard<T>>,
     ) {
-        let keep = |item: Measured<T>, slots: Option<&mut Slots<T>>, lists: &mut Lists<T>| {
+        let keep = |item: Measured<T>, mut slots: Option<&mut Slots<T>>, lists: &mut Lists<T>| {
+            let mut none = 0;
+            let credit = slots
+                .as_mut()
+                .filter(|_| self.has_budget())
+                .map_or(&mut none, |slots| slots.credit());
+            if !self.reserve(item.1.saturating_sub(*credit)) {
+                return Err(item);
+            }
+            *credit = credit.saturating_sub(item.1);
             match slots {
-                _ if !self.reserve(item.1) => return Err(item),
                 Some(slots) if item.1 <= self.largest_private() => lists.push_through(slots, item),
                 _ => lists.push(item),
             }
@@ -122,10 +128,7 @@ impl<T> Policy<T> {
         let try_put = |item| match home {
             // SAFETY: the caller owns the shard.
             Home::Owner(home) => unsafe {
-                home.open(|slots, lists| {
-                    self.release(mem::take(&mut slots.credit));
-                    keep(item, Some(slots), lists)
-                })
+                home.open(|slots, lists| keep(item, Some(slots), lists))
             },
             Home::Guest(home) => home.with_lists(|lists| keep(item, None, lists)),
         };

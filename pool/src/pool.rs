@@ -66,7 +66,7 @@ impl<T: Send, Make> Pool<T, Make> {
     #[inline]
     pub fn try_take(&self) -> Option<T> {
         // SAFETY: a thread owns its shard.
-        let item = self.shards.own().and_then(|home| unsafe { self.policy.take_quickly(home) });
+        let item = self.shards.own().and_then(|home| unsafe { home.pop() });
         item.or_else(|| self.take_slowly())
     }
 
@@ -79,15 +79,20 @@ impl<T: Send, Make> Pool<T, Make> {
     /// Gives the pool an object, which need not have come from it.
     #[inline]
     pub fn put(&self, item: T) {
-        let (item, size) = self.policy.measure(item);
         let result = match self.shards.own() {
             // SAFETY: a thread owns its shard.
-            Some(home) => unsafe { self.policy.put_quickly(home, (item, size)) },
-            None => Err(item),
+            Some(home) if !self.policy.has_budget() => unsafe { home.push(item) },
+            _ => Err(item),
         };
-        if let Err(item) = result {
-            self.put_slowly((item, size));
-        }
+        result.unwrap_or_else(|item| self.measure_and_put(item));
+    }
+
+    #[inline(never)]
+    fn measure_and_put(&self, item: T) {
+        let (item, size) = self.policy.measure(item);
+        // SAFETY: a thread owns its shard.
+        let result = unsafe { self.policy.put_on_credit(self.shards.own(), (item, size)) };
+        result.unwrap_or_else(|item| self.put_slowly((item, size)));
     }
 
     #[cold]

@@ -24,7 +24,7 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 pub const PRIVATE_SLOTS: usize = 8;
 
 /// How many items move between the slots and the list at once, so that a lock serves several.
-const BATCH: usize = PRIVATE_SLOTS / 2;
+const BATCH: usize = PRIVATE_SLOTS - 2;
 
 const OPEN: u8 = 0;
 /// Closed, and the slots may hold items.
@@ -58,48 +58,62 @@ unsafe impl<T: Send> Sync for Shard<T> {}
 pub(crate) struct Slots<T> {
     len: usize,
     items: [MaybeUninit<T>; PRIVATE_SLOTS],
-    /// These two are used only under a budget.
+    /// The bytes reserved for each slot. They stay reserved when its item is taken, so that taking
+    /// has nothing to do with budgets.
     sizes: [usize; PRIVATE_SLOTS],
-    /// Bytes that are reserved for the slots, and that no item is using.
-    pub credit: usize,
+    /// Bytes that are reserved for no slot in particular.
+    credit: usize,
 }
 
 impl<T> Slots<T> {
     #[inline(always)]
-    pub fn pop(&mut self, sized: bool) -> Option<Measured<T>> {
-        let top = self.len.checked_sub(1)?;
-        self.len = top;
-        // SAFETY: `len` never passes the end, and the items before it are initialised.
-        unsafe {
-            let size = if sized { *self.sizes.get_unchecked(top) } else { 0 };
-            Some((self.items.get_unchecked(top).assume_init_read(), size))
-        }
+    fn pop(&mut self) -> Option<T> {
+        self.len = self.len.checked_sub(1)?;
+        // SAFETY: `len` never passes the end, and the items before it were initialised.
+        Some(unsafe { self.items.get_unchecked(self.len).assume_init_read() })
     }
 
+    /// Pushes an item of no size.
     #[inline(always)]
-    pub fn push(&mut self, (item, size): Measured<T>, sized: bool) -> Result<(), T> {
+    fn push(&mut self, item: T) -> Result<(), T> {
         let top = self.len;
-        if top >= PRIVATE_SLOTS {
-            return Err(item);
-        }
-        self.items[top].write(item);
-        if sized {
-            self.sizes[top] = size;
-        }
+        let Some(slot) = self.items.get_mut(top) else { return Err(item) };
+        slot.write(item);
         self.len = top + 1;
         Ok(())
     }
 
+    /// Pushes an item, if the bytes that the next slot and the credit have will pay for it.
+    #[inline(always)]
+    fn push_paying(&mut self, (item, size): Measured<T>) -> Result<(), T> {
+        let Some(reserved) = self.sizes.get_mut(self.len) else { return Err(item) };
+        let Some(credit) = (self.credit + *reserved).checked_sub(size) else { return Err(item) };
+        (self.credit, *reserved) = (credit, size);
+        self.push(item)
+    }
+
+    /// Pushes an item that is paid for, into a slot that is known to be free.
+    fn push_paid(&mut self, item: Measured<T>) {
+        self.credit += item.1;
+        assert!(self.push_paying(item).is_ok());
+    }
+
+    /// All the reserved bytes that no item is using.
+    pub fn credit(&mut self) -> &mut usize {
+        self.credit += self.sizes[self.len..].iter_mut().map(mem::take).sum::<usize>();
+        &mut self.credit
+    }
+
     /// Moves the `count` oldest items to the end of `list`.
+    #[inline]
     fn spill(&mut self, count: usize, list: &mut Vec<Measured<T>>) {
-        list.reserve(count);
-        // SAFETY: the items before `len` are initialised, and these leave that range below.
-        list.extend(
-            (0..count).map(|at| (unsafe { self.items[at].assume_init_read() }, self.sizes[at])),
-        );
+        list.extend((0..count).map(|at| {
+            // SAFETY: the items before `len` are initialised, and these leave that range below.
+            (unsafe { self.items[at].assume_init_read() }, mem::take(&mut self.sizes[at]))
+        }));
         for at in count..self.len {
             self.items.swap(at - count, at);
-            self.sizes[at - count] = self.sizes[at];
+            self.sizes.swap(at - count, at);
         }
         self.len -= count;
     }
@@ -107,7 +121,7 @@ impl<T> Slots<T> {
 
 impl<T> Drop for Slots<T> {
     fn drop(&mut self) {
-        while self.pop(false).is_some() {}
+        while self.pop().is_some() {}
     }
 }
 
@@ -148,16 +162,20 @@ impl<T> Lists<T> {
         if slots.len == PRIVATE_SLOTS {
             slots.spill(BATCH, &mut self.current);
         }
-        assert!(slots.push(item, true).is_ok());
+        slots.push_paid(item);
     }
 
-    /// Takes an item, and moves the next few of at most `size` bytes to the empty slots. Victims
-    /// are not moved, for that would make them young.
+    /// Takes an item, and moves the next few of at most `size` bytes to the slots if they are
+    /// empty. Victims are not moved, for that would make them young.
     pub fn pop_through(&mut self, slots: &mut Slots<T>, size: usize) -> Option<Measured<T>> {
+        // A thread may have just inherited its slots. Their bytes stay reserved.
+        if let Some(item) = slots.pop() {
+            return Some((item, 0));
+        }
         let item = self.pop()?;
         let more = self.current.iter().rev().take(BATCH).take_while(|item| item.1 <= size).count();
         let moved = self.current.drain(self.current.len() - more..);
-        moved.for_each(|item| assert!(slots.push(item, true).is_ok()));
+        moved.for_each(|item| slots.push_paid(item));
         Some(item)
     }
 }
@@ -180,12 +198,38 @@ impl<T> Shard<T> {
         }
     }
 
-    /// The fast path: gives `work` the slots if the shard is open.
+    /// Takes an item from the slots, if the shard is open and they have one.
     ///
     /// # Safety
-    /// Only the owner may call it.
+    /// Only the owner may call this, or the three methods after it.
     #[inline(always)]
-    pub unsafe fn if_open<R>(&self, work: impl FnOnce(Option<&mut Slots<T>>) -> R) -> R {
+    pub unsafe fn pop(&self) -> Option<T> {
+        // SAFETY: the caller is the owner.
+        unsafe { self.if_open(|slots| slots?.pop()) }
+    }
+
+    /// Puts an item of no size in a slot, if the shard is open and has one free.
+    #[inline(always)]
+    pub unsafe fn push(&self, item: T) -> Result<(), T> {
+        // SAFETY: the caller is the owner.
+        unsafe {
+            self.if_open(|slots| if let Some(slots) = slots { slots.push(item) } else { Err(item) })
+        }
+    }
+
+    /// The same, if the slots' credit also pays for it.
+    #[inline(always)]
+    pub unsafe fn push_paying(&self, item: Measured<T>) -> Result<(), T> {
+        // SAFETY: the caller is the owner.
+        unsafe {
+            self.if_open(|slots| {
+                if let Some(slots) = slots { slots.push_paying(item) } else { Err(item.0) }
+            })
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn if_open<R>(&self, work: impl FnOnce(Option<&mut Slots<T>>) -> R) -> R {
         self.busy.store(true, Relaxed);
         light_fence();
         let result = match self.state.load(Relaxed) {
@@ -250,7 +294,7 @@ impl<T> Shard<T> {
                     // SAFETY: the owner is not using the slots, and will find the shard closed.
                     let slots = unsafe { &mut *slots };
                     slots.spill(slots.len, &mut expired.items);
-                    expired.credit = mem::take(&mut slots.credit);
+                    expired.credit = mem::take(slots.credit());
                     self.state.store(EMPTIED, Relaxed);
                 }),
                 _ => {}
@@ -275,7 +319,7 @@ impl<T> Shard<T> {
                 let mut held = Vec::new();
                 slots.spill(slots.len, &mut held);
                 refused.extend(held.extract_if(.., |item| !keep(&item.0)));
-                held.into_iter().for_each(|item| assert!(slots.push(item, true).is_ok()));
+                held.into_iter().for_each(|item| slots.push_paid(item));
             });
             refused
         })

@@ -12,8 +12,8 @@ use std::sync::OnceLock;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::{Acquire, Release};
 
-const PAGE: usize = 128;
-const PAGES: usize = 32;
+const PAGE: usize = 64;
+const PAGES: usize = 64;
 
 /// The shard of threads that are exiting, or too many to number. Nobody owns its slots.
 const COMMON: usize = 0;
@@ -49,28 +49,44 @@ impl Drop for Ticket {
     }
 }
 
-type Lazy<T> = OnceLock<Box<T>>;
+type Pages<T> = [OnceLock<Box<Page<T>>>; PAGES - 1];
+type Page<T> = [OnceLock<Box<Shard<T>>>; PAGE];
 
 /// A shard for each thread number, made at first use.
 pub(crate) struct ByThread<T> {
-    pages: [Lazy<[Lazy<Shard<T>>; PAGE]>; PAGES],
+    /// Most programs need no more, and reach these with one load fewer.
+    first: Page<T>,
+    later: OnceLock<Box<Pages<T>>>,
     /// No shard has this number or a higher one.
     end: AtomicUsize,
 }
 
+const fn unset<T, const N: usize>() -> [OnceLock<T>; N] {
+    [const { OnceLock::new() }; N]
+}
+
 impl<T> ByThread<T> {
     pub const fn new() -> Self {
-        Self { pages: [const { OnceLock::new() }; _], end: AtomicUsize::new(0) }
+        Self { first: unset(), later: OnceLock::new(), end: AtomicUsize::new(0) }
     }
 
     #[inline(always)]
     fn get(&self, number: usize) -> Option<&Shard<T>> {
-        Some(self.pages.get(number / PAGE)?.get()?[number % PAGE].get()?)
+        Some(self.first.get(number).or_else(|| self.later(number))?.get()?)
+    }
+
+    #[cold]
+    fn later(&self, number: usize) -> Option<&OnceLock<Box<Shard<T>>>> {
+        Some(&self.later.get()?.get(number / PAGE - 1)?.get()?[number % PAGE])
     }
 
     fn get_or_make(&self, number: usize) -> Option<&Shard<T>> {
-        let page = self.pages.get(number / PAGE)?;
-        let page = page.get_or_init(|| Box::new([const { OnceLock::new() }; _]));
+        let page = match (number / PAGE).checked_sub(1) {
+            None => &self.first,
+            Some(page) => {
+                self.later.get_or_init(|| unset().into()).get(page)?.get_or_init(|| unset().into())
+            }
+        };
         Some(page[number % PAGE].get_or_init(|| {
             self.end.fetch_max(number + 1, Release);
             Box::new(Shard::new())

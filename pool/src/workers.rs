@@ -44,7 +44,7 @@ impl<T: Send> WorkerPool<T> {
     pub unsafe fn take(&self, worker: usize) -> Option<T> {
         // SAFETY: the caller owns the shard.
         unsafe {
-            let item = self.shards.get(worker).and_then(|home| self.policy.take_quickly(home));
+            let item = self.shards.get(worker).and_then(|home| home.pop());
             item.or_else(|| self.take_slowly(worker))
         }
     }
@@ -66,7 +66,7 @@ impl<T: Send> WorkerPool<T> {
         // SAFETY: the caller owns the shard.
         unsafe {
             let result = match self.shards.get(worker) {
-                Some(home) => self.policy.put_quickly(home, (item, 0)),
+                Some(home) => home.push(item),
                 None => Err(item),
             };
             result.unwrap_or_else(|item| self.put_slowly(worker, item));

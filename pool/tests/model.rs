@@ -56,9 +56,9 @@ fn each_item_goes_to_exactly_one_thread() {
         let thief = thread::spawn(move || robbed.with_lists(|lists| lists.pop()));
         // SAFETY: as above.
         let taken = unsafe {
-            let taken = shard.if_open(|slots| slots?.pop(false));
+            let taken = shard.pop().map(|item| (item, 0));
             let taken = taken.or_else(|| shard.open(|slots, lists| lists.pop_through(slots, 0)));
-            if shard.if_open(|slots| slots?.push((3, 0), false).ok()).is_none() {
+            if shard.push(3).is_err() {
                 shard.open(|slots, lists| lists.push_through(slots, (3, 0)));
             }
             taken

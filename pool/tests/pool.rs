@@ -85,6 +85,26 @@ fn ageing_reaches_idle_and_finished_threads() {
 }
 
 #[test]
+fn a_thread_may_inherit_the_slots_of_one_that_ended() {
+    let pool = Pool::with_budget(|| 0, 1 << 20, |_| 10);
+    for _ in 0..20 {
+        let hold = || drop([(); 2 * PRIVATE_SLOTS - 2].map(|()| pool.get()));
+        thread::scope(|threads| threads.spawn(hold).join().unwrap());
+    }
+}
+
+#[test]
+fn hundreds_of_threads_each_have_their_own_slots() {
+    let (pool, all_have_put) = (Pool::<usize>::default(), Barrier::new(200));
+    let work = |n| {
+        pool.put(n);
+        all_have_put.wait();
+        assert_eq!(pool.take(), n);
+    };
+    thread::scope(|threads| (0..200).for_each(|n| _ = threads.spawn(move || work(n))));
+}
+
+#[test]
 fn huge_buffers_neither_pin_memory_nor_crowd_out_small_ones() {
     let pool = Pool::with_budget(Vec::<u8>::new, 8192 * KIB, Vec::capacity);
     (0..8).for_each(|_| pool.put(Vec::with_capacity(4096 * KIB)));

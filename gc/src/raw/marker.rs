@@ -12,12 +12,14 @@ use super::gang::Gang;
 use super::layout::{Pattern, Pointers, Scan};
 use super::span::{Epoch, Span};
 use super::{HeapAddr, Layout, Layouts, WORD, arch};
-use std::collections::VecDeque;
 use std::ops::AddAssign;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 const PREFETCH_QUEUE: usize = 16;
+
+/// The first capacity of a marker's stack. A tiny one could share a cache line with another's.
+const STACK: usize = 512;
 
 /// How many bytes from the last object count as near.
 const NEAR: usize = 1024;
@@ -34,6 +36,39 @@ const STINT: usize = 256;
 pub(super) struct Grey {
     address: usize,
     scan: Scan,
+}
+
+/// Greys that are on their way into the cache, oldest first.
+struct Queue {
+    ring: [Grey; PREFETCH_QUEUE],
+    pushed: usize,
+    popped: usize,
+}
+
+impl Queue {
+    fn new() -> Self {
+        Self { ring: [Grey { address: 0, scan: Scan::NOTHING }; _], pushed: 0, popped: 0 }
+    }
+
+    #[inline(always)]
+    fn len(&self) -> usize {
+        self.pushed - self.popped
+    }
+
+    #[inline(always)]
+    fn push(&mut self, grey: Grey) {
+        arch::prefetch(grey.address);
+        self.ring[self.pushed % PREFETCH_QUEUE] = grey;
+        self.pushed += 1;
+    }
+
+    #[inline(always)]
+    fn pop(&mut self) -> Option<Grey> {
+        (self.len() > 0).then(|| {
+            self.popped += 1;
+            self.ring[(self.popped - 1) % PREFETCH_QUEUE]
+        })
+    }
 }
 
 /// What was marked. An object that two markers reached at the same moment counts twice.
@@ -97,13 +132,13 @@ pub struct Marker {
     marks: Marks,
     layouts: Arc<Layouts>,
     stack: Vec<Grey>,
-    prefetched: VecDeque<Grey>,
+    prefetched: Queue,
     tally: Tally,
 }
 
 impl Marker {
     pub(super) fn new(marks: Marks, layouts: Arc<Layouts>) -> Self {
-        let (stack, prefetched) = (Vec::new(), VecDeque::new());
+        let (stack, prefetched) = (Vec::with_capacity(STACK), Queue::new());
         Self { marks, layouts, stack, prefetched, tally: Tally::default() }
     }
 
@@ -190,14 +225,13 @@ impl Marker {
             let grey = match self.stack.pop() {
                 Some(grey) if grey.address.wrapping_sub(last).wrapping_add(NEAR) < 2 * NEAR => grey,
                 Some(grey) => {
-                    arch::prefetch(grey.address);
-                    self.prefetched.push_back(grey);
+                    self.prefetched.push(grey);
                     if self.prefetched.len() < PREFETCH_QUEUE {
                         continue;
                     }
-                    self.prefetched.pop_front().unwrap_or(grey)
+                    self.prefetched.pop().unwrap_or(grey)
                 }
-                None => match self.prefetched.pop_front() {
+                None => match self.prefetched.pop() {
                     Some(grey) => grey,
                     None => return true,
                 },
@@ -215,7 +249,7 @@ impl Marker {
             while !self.drain(STINT) {
                 if gang.is_hungry() && self.stack.len() + self.prefetched.len() > 1 {
                     // The oldest entries lead to the most work.
-                    self.stack.splice(..0, self.prefetched.drain(..));
+                    self.stack.splice(..0, std::iter::from_fn(|| self.prefetched.pop()));
                     gang.offer(self.stack.drain(..self.stack.len() / 2).collect());
                 }
             }
