@@ -3,7 +3,7 @@
 use crate::local::Locals;
 use crate::object::Kinds;
 use crate::raw::{self, Mutator};
-use crate::scope::out_of_memory;
+use crate::scope::{collect_and_tidy, out_of_memory};
 use crate::{AllocError, Scope, Settings, Shared, Stats};
 use parking_lot::Mutex;
 use std::cell::Cell;
@@ -97,15 +97,15 @@ impl Heap {
         })
     }
 
-    /// Collects now, and runs the destructors of what was unreachable. Open scopes are waited for
-    /// only until their next safepoints.
+    /// Collects now, runs the destructors of what was unreachable, and returns spare memory to the
+    /// system. Open scopes are waited for only until their next safepoints.
     ///
     /// # Panics
     /// If this thread is in a scope: use [`Scope::collect`] there.
     pub fn collect(&self) {
         let _visit = Visit::begin();
         let mut seat = self.take_seat();
-        seat.mutator.collect_fully();
+        collect_and_tidy(&mut seat.mutator);
         self.0.free_seats.lock().push(seat);
     }
 

@@ -4,12 +4,13 @@
 
 use crate::local::Locals;
 use crate::object::{Kind, Kinds, Slice};
-use crate::raw::{self, Mutator};
+use crate::raw::{self, Bump, Mutator};
 use crate::{AllocError, Gc, Trace};
 use std::cell::Cell;
 use std::fmt;
 use std::marker::PhantomData;
 use std::ptr::NonNull;
+use std::slice;
 
 /// The mode of a scope that is the only one in its heap.
 #[derive(Debug)]
@@ -132,9 +133,16 @@ impl<'s, Mode> Scope<'s, Mode> {
     /// Copies `text` into the heap, or fails as [`try_alloc`](Self::try_alloc) does.
     #[inline]
     pub fn try_alloc_str(&self, text: &str) -> Result<Gc<'_, str>, AllocError> {
-        let bytes = Gc::get_ref(self.try_alloc_slice(text.as_bytes().iter().copied())?);
-        // SAFETY: the bytes are those of a `str`, in an object.
-        Ok(unsafe { Gc::new(str::from_utf8_unchecked(bytes).into()) })
+        // SAFETY: the mutator has entered, and the object has room for the text.
+        unsafe {
+            let object =
+                match Bump::pointer_free(text.len()).and_then(|bump| self.mutator.bump(bump)) {
+                    Some(object) => object.as_ptr::<u8>(),
+                    None => self.alloc_slowly(Kind::of_slice::<u8>(), text.len())?.as_ptr(),
+                };
+            object.copy_from_nonoverlapping(text.as_ptr(), text.len());
+            Ok(Gc::new(str::from_utf8_unchecked(slice::from_raw_parts(object, text.len())).into()))
+        }
     }
 
     #[cold]
@@ -157,7 +165,7 @@ impl<'s, Mode> Scope<'s, Mode> {
     ) -> Result<NonNull<u8>, AllocError> {
         let id = self.kinds.id(kind, self.mutator);
         // SAFETY: the mutator has entered, and the id is from its layouts.
-        let alloc = |may_ask| unsafe { self.mutator.alloc_bytes(id, bytes, may_ask) };
+        let alloc = |may_ask| unsafe { self.mutator.alloc_sized(id, |_| bytes, may_ask) };
         let mut object = alloc(!self.due.get());
         if object == Err(AllocError::Collect) {
             self.due.set(true);
@@ -177,9 +185,9 @@ impl<'s, Mode> Scope<'s, Mode> {
         }
     }
 
-    /// Collects now, and runs the destructors of what was unreachable.
+    /// As [`Heap::collect`](crate::Heap::collect), from inside a scope.
     pub fn collect(&mut self) {
-        self.with_locals_rooted(Mutator::collect_fully);
+        self.with_locals_rooted(collect_and_tidy);
     }
 
     #[cold]
@@ -189,6 +197,11 @@ impl<'s, Mode> Scope<'s, Mode> {
         collect(self.mutator);
         self.due.set(false);
     }
+}
+
+pub(crate) fn collect_and_tidy(mutator: &mut Mutator) {
+    mutator.collect_fully();
+    while mutator.heap().tidy() {}
 }
 
 #[cold]

@@ -312,6 +312,23 @@ fn the_hard_limit_is_an_error_that_passes() {
 }
 
 #[test]
+fn garbage_alone_never_reaches_a_limit() {
+    let reserve = Settings { reserve: 2 << 20, ..Settings::default() };
+    for heap in [limited(2 << 20), Heap::with_settings(reserve).unwrap()] {
+        for live_kib in [0, 1700] {
+            heap.enter(|scope| {
+                scope.collect();
+                let _live = scope.local(scope.alloc_slice((0..live_kib << 10).map(|_| 0u8)));
+                for n in 0..1_000_000u64 {
+                    scope.safepoint();
+                    scope.try_alloc(n).unwrap();
+                }
+            });
+        }
+    }
+}
+
+#[test]
 fn dead_charges_do_not_raise_the_goal() {
     #[derive(Trace)]
     struct Buffer(GcRefCell<Charge>);

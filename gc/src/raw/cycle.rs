@@ -99,7 +99,7 @@ impl Shared {
 
         let Tally { bytes, objects } = marker.tally();
         self.pacer.restart(bytes);
-        self.space.lock().start_sweep();
+        self.space.lock().start_sweep(&self.pacer);
         let mut history = self.history.lock();
         let total = self.caches.lock().allocated();
         (history.live_bytes, history.live_objects) = (bytes, objects);

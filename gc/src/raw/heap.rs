@@ -49,7 +49,7 @@ pub(super) struct Shared {
     pub world: World<Job>,
     pub pacer: Pacer,
     pub space: Mutex<Space>,
-    /// Signals the end of a sweep.
+    /// Signals that a sweeper has finished its batch.
     pub swept: Condvar,
     pub caches: Mutex<Caches>,
     pub roots: Roots,
@@ -153,6 +153,7 @@ impl Heap {
         }
         shared.pacer.admit(space.footprint(), bytes).map_err(|cause| cause.refusing(bytes))?;
         shared.pacer.charge(kind, bytes);
+        shared.pacer.watch_room(space.footprint());
         space.trim(shared.pacer.room_under_limits(), usize::MAX);
         Ok(())
     }
@@ -270,7 +271,7 @@ impl Drop for Shared {
         unsafe { self.caches.get_mut().reset(self.arena) };
         let mut space = self.space.lock();
         self.finish_sweep(&mut space);
-        space.start_sweep();
+        space.start_sweep(&self.pacer);
         self.finish_sweep(&mut space);
     }
 }

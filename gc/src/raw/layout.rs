@@ -108,7 +108,7 @@ impl Layout {
 }
 
 /// All that the marker needs to scan a slot, in one word.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(super) struct Scan(usize);
 
 impl Scan {

@@ -24,6 +24,15 @@ pub struct Bump {
     pub stride: usize,
 }
 
+impl Bump {
+    /// The bump for `bytes` with no pointers, which is the same in every table of layouts. `None`
+    /// if that is zero or large.
+    #[inline]
+    pub fn pointer_free(bytes: usize) -> Option<Self> {
+        SizeClass::of(bytes).map(|class| Self { cursor: class.index(), stride: class.size() })
+    }
+}
+
 /// Names a shape, and is the index of its cursor. The first are the pointer-free size classes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct ShapeId(pub u16);
@@ -106,8 +115,12 @@ impl Layouts {
 
     #[inline]
     pub(crate) fn bump_bytes(&self, id: LayoutId, bytes: usize) -> Option<Bump> {
+        self.bump_of(self.entry(id), bytes)
+    }
+
+    #[inline(always)]
+    pub(super) fn bump_of(&self, entry: &Entry, bytes: usize) -> Option<Bump> {
         let class = SizeClass::of(bytes)?;
-        let entry = self.entry(id);
         let shape = match ShapeId(entry.shapes[class.index()].load(Acquire)) {
             ShapeId::MIXED => self.intern_shape(entry, class)?,
             shape => shape,
@@ -133,7 +146,7 @@ impl Layouts {
     }
 
     #[inline]
-    fn entry(&self, id: LayoutId) -> &Entry {
+    pub(super) fn entry(&self, id: LayoutId) -> &Entry {
         self.entries.get(id.0 as usize).expect("the layout id is from another table")
     }
 

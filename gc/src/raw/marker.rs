@@ -10,16 +10,18 @@
 use super::arena::{Arena, BlockId};
 use super::gang::Gang;
 use super::layout::{Pattern, Pointers, Scan};
+use super::prefetch_queue::PrefetchQueue;
 use super::span::{Epoch, Span};
-use super::{HeapAddr, Layout, Layouts, WORD, arch};
+use super::{HeapAddr, Layout, Layouts, WORD};
 use std::ops::AddAssign;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
-const PREFETCH_QUEUE: usize = 16;
-
 /// The first capacity of a marker's stack. A tiny one could share a cache line with another's.
 const STACK: usize = 512;
+
+/// A stack deeper than this is turned over.
+const DEEP: usize = 4096;
 
 /// How many bytes from the last object count as near.
 const NEAR: usize = 1024;
@@ -32,43 +34,10 @@ const CHUNK_WORDS: usize = 2048;
 const STINT: usize = 256;
 
 /// An object, or the rest of a large one, that is marked and not yet scanned.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Grey {
     address: usize,
     scan: Scan,
-}
-
-/// Greys that are on their way into the cache, oldest first.
-struct Queue {
-    ring: [Grey; PREFETCH_QUEUE],
-    pushed: usize,
-    popped: usize,
-}
-
-impl Queue {
-    fn new() -> Self {
-        Self { ring: [Grey { address: 0, scan: Scan::NOTHING }; _], pushed: 0, popped: 0 }
-    }
-
-    #[inline(always)]
-    fn len(&self) -> usize {
-        self.pushed - self.popped
-    }
-
-    #[inline(always)]
-    fn push(&mut self, grey: Grey) {
-        arch::prefetch(grey.address);
-        self.ring[self.pushed % PREFETCH_QUEUE] = grey;
-        self.pushed += 1;
-    }
-
-    #[inline(always)]
-    fn pop(&mut self) -> Option<Grey> {
-        (self.len() > 0).then(|| {
-            self.popped += 1;
-            self.ring[(self.popped - 1) % PREFETCH_QUEUE]
-        })
-    }
 }
 
 /// What was marked. An object that two markers reached at the same moment counts twice.
@@ -132,14 +101,26 @@ pub struct Marker {
     marks: Marks,
     layouts: Arc<Layouts>,
     stack: Vec<Grey>,
-    prefetched: Queue,
+    greys: PrefetchQueue<Grey>,
+    /// The address of the last object scanned.
+    last: usize,
+    /// The depth at which the stack is next turned over.
+    too_deep: usize,
     tally: Tally,
 }
 
 impl Marker {
     pub(super) fn new(marks: Marks, layouts: Arc<Layouts>) -> Self {
-        let (stack, prefetched) = (Vec::with_capacity(STACK), Queue::new());
-        Self { marks, layouts, stack, prefetched, tally: Tally::default() }
+        let (greys, tally) = Default::default();
+        Self {
+            marks,
+            layouts,
+            stack: Vec::with_capacity(STACK),
+            greys,
+            last: 0,
+            too_deep: DEEP,
+            tally,
+        }
     }
 
     /// Keeps alive the object that `word` points to or into. Null, and anything else outside the
@@ -218,20 +199,33 @@ impl Marker {
         self.tally
     }
 
-    /// Scans about `budget` objects, and says whether that was all of them.
-    pub(super) fn drain(&mut self, mut budget: usize) -> bool {
-        let mut last = 0usize;
+    /// Scans about `objects` objects, and says whether that was all of them.
+    pub(super) fn drain(&mut self, objects: usize) -> bool {
+        (0..objects / STINT).any(|_| self.stint())
+    }
+
+    /// Going down a list leaves each node's other objects on the stack, which would then take as
+    /// much memory as the list. Turned over, it gives those first.
+    fn bound_stack(&mut self) {
+        if self.stack.len() > self.too_deep {
+            self.stack.reverse();
+            self.too_deep = 2 * self.stack.len();
+        } else if self.stack.len() < DEEP / 2 {
+            self.too_deep = DEEP;
+        }
+    }
+
+    fn stint(&mut self) -> bool {
+        self.bound_stack();
+        let (mut last, mut budget) = (self.last, STINT);
         while budget > 0 {
             let grey = match self.stack.pop() {
                 Some(grey) if grey.address.wrapping_sub(last).wrapping_add(NEAR) < 2 * NEAR => grey,
-                Some(grey) => {
-                    self.prefetched.push(grey);
-                    if self.prefetched.len() < PREFETCH_QUEUE {
-                        continue;
-                    }
-                    self.prefetched.pop().unwrap_or(grey)
-                }
-                None => match self.prefetched.pop() {
+                Some(grey) => match self.greys.exchange(grey, grey.address) {
+                    Some(oldest) => oldest,
+                    None => continue,
+                },
+                None => match self.greys.pop() {
                     Some(grey) => grey,
                     None => return true,
                 },
@@ -240,17 +234,16 @@ impl Marker {
             // SAFETY: greys are objects, whose pointers their owner keeps valid.
             budget = budget.saturating_sub(unsafe { self.scan(grey) });
         }
+        self.last = last;
         false
     }
 
     /// Marks as a busy member of `gang` until all its work is done.
     pub(super) fn drain_with(&mut self, gang: &MarkerGang) {
         loop {
-            while !self.drain(STINT) {
-                if gang.is_hungry() && self.stack.len() + self.prefetched.len() > 1 {
-                    // The oldest entries lead to the most work.
-                    self.stack.splice(..0, std::iter::from_fn(|| self.prefetched.pop()));
-                    gang.offer(self.stack.drain(..self.stack.len() / 2).collect());
+            while !self.stint() {
+                if gang.is_hungry() && self.stack.len() + self.greys.len() > 1 {
+                    gang.offer(self.split_work());
                 }
             }
             match gang.next(std::mem::take(&mut self.tally)) {
@@ -258,6 +251,14 @@ impl Marker {
                 Err(total) => return self.tally = total,
             }
         }
+    }
+
+    /// Takes every other grey. In a tree each leads to twice the work of the one above it, so the
+    /// lower half of the stack would be nearly everything.
+    fn split_work(&mut self) -> Vec<Grey> {
+        self.stack.extend(std::iter::from_fn(|| self.greys.pop()));
+        let mut turns = [true, false].into_iter().cycle();
+        self.stack.extract_if(.., |_| turns.next() == Some(true)).collect()
     }
 
     /// Scans a grey, and says about how many small objects that was worth.

@@ -53,6 +53,7 @@ mod marker;
 mod monitor;
 mod mutator;
 mod pacer;
+mod prefetch_queue;
 mod region;
 mod roots;
 mod settings;

@@ -148,9 +148,8 @@ impl Mutator {
         element: LayoutId,
         len: usize,
     ) -> Result<HeapAddr, AllocError> {
-        let bytes = self.heap.layouts().get(element).size().saturating_mul(len);
         // SAFETY: the caller's duties are the same.
-        unsafe { self.alloc_bytes(element, bytes, true) }
+        unsafe { self.alloc_sized(element, |size| size.saturating_mul(len), true) }
     }
 
     /// As [`alloc_array`](Self::alloc_array), but it never asks for a collection.
@@ -162,22 +161,25 @@ impl Mutator {
         element: LayoutId,
         len: usize,
     ) -> Result<HeapAddr, AllocError> {
-        let bytes = self.heap.layouts().get(element).size().saturating_mul(len);
         // SAFETY: the caller's duties are the same.
-        unsafe { self.alloc_bytes(element, bytes, false) }
+        unsafe { self.alloc_sized(element, |size| size.saturating_mul(len), false) }
     }
 
+    /// Allocates the number of `bytes` that the caller works out from the layout's size.
+    ///
     /// # Safety
     /// As for [`alloc`](Self::alloc).
-    #[inline]
-    pub(crate) unsafe fn alloc_bytes(
+    #[inline(always)]
+    pub(crate) unsafe fn alloc_sized(
         &self,
         id: LayoutId,
-        bytes: usize,
+        bytes: impl FnOnce(usize) -> usize,
         may_ask: bool,
     ) -> Result<HeapAddr, AllocError> {
         debug_assert!(self.entered, "a mutator must enter before it allocates");
-        let bump = self.heap.layouts().bump_bytes(id, bytes);
+        let entry = self.heap.layouts().entry(id);
+        let bytes = bytes(entry.layout.size());
+        let bump = self.heap.layouts().bump_of(entry, bytes);
         // SAFETY: the mutator has entered, and the bump is from its layouts.
         match bump.and_then(|bump| unsafe { self.bump(bump) }) {
             Some(object) => Ok(object),

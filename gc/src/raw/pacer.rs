@@ -24,6 +24,9 @@ pub(super) struct Pacer {
     goal: AtomicUsize,
     external: [AtomicUsize; 3],
     hard_limit: usize,
+    reserve: usize,
+    /// With less room than this left, a collection is due whatever the goal was.
+    least_room: AtomicUsize,
     soft_limit: AtomicUsize,
     policy: Mutex<Policy>,
 }
@@ -46,6 +49,8 @@ impl Pacer {
             goal: AtomicUsize::new(0),
             external: Default::default(),
             hard_limit: settings.hard_limit.unwrap_or(usize::MAX),
+            reserve: settings.reserve,
+            least_room: AtomicUsize::new(0),
             soft_limit: AtomicUsize::new(settings.soft_limit.unwrap_or(usize::MAX)),
             policy: Mutex::new(Policy {
                 gc_percent,
@@ -55,7 +60,7 @@ impl Pacer {
                 earlier_goals: [0; _],
             }),
         };
-        pacer.change(|_| ());
+        pacer.swept(0);
         pacer
     }
 
@@ -92,6 +97,8 @@ impl Pacer {
     /// Starts a new cycle, in which `live` bytes of objects have survived.
     pub fn restart(&self, live: usize) {
         self.size.store(live, Relaxed);
+        // Until the sweep ends, the dead count as taking room.
+        self.least_room.store(0, Relaxed);
         self.change(|policy| {
             (policy.live, policy.charged) = (live, self.all_external());
             policy.earlier_goals.rotate_right(1);
@@ -100,8 +107,26 @@ impl Pacer {
     }
 
     /// Ends the sweep. What its destructors refunded did not survive, and must not raise the goal.
-    pub fn swept(&self) {
+    pub fn swept(&self, footprint: usize) {
         self.change(|policy| policy.charged = policy.charged.min(self.all_external()));
+        let margin = self.hard_limit.min(self.reserve) / OVERHEAD_PART;
+        self.least_room.store(margin.min(self.room(footprint) / 2), Relaxed);
+    }
+
+    /// How much more can be had before requests are refused.
+    fn room(&self, footprint: usize) -> usize {
+        self.hard_limit
+            .saturating_sub(self.all_external())
+            .min(self.reserve)
+            .saturating_sub(footprint)
+    }
+
+    /// Brings the goal forward if room is running out, for the sake of callers that cannot collect
+    /// at the moment of a refusal.
+    pub fn watch_room(&self, footprint: usize) {
+        if self.room(footprint) < self.least_room.load(Relaxed) {
+            self.goal.fetch_min(self.size.load(Relaxed) + self.all_external(), Relaxed);
+        }
     }
 
     /// Whether dead objects may hold charges, which only a sweep refunds.

@@ -17,6 +17,7 @@ use super::arena::{Arena, BlockId};
 use super::blocks::Blocks;
 use super::heap::Shared;
 use super::layouts::ShapeId;
+use super::pacer::Pacer;
 use super::size_class::{BLOCK, SizeClass};
 use super::span::{self, Epoch, Plan, Span};
 use parking_lot::MutexGuard;
@@ -63,10 +64,18 @@ impl Space {
     }
 
     /// Takes the marks of the next epoch as the truth, which leaves every span unswept.
-    pub fn start_sweep(&mut self) {
+    pub fn start_sweep(&mut self, pacer: &Pacer) {
         self.epoch = self.epoch.next();
         self.part_empty.clear();
         self.unswept = 0..self.blocks.end().0;
+        self.end_sweep_if_done(pacer);
+    }
+
+    fn end_sweep_if_done(&mut self, pacer: &Pacer) {
+        if self.sweepers == 0 && self.unswept.is_empty() {
+            pacer.swept(self.footprint());
+            self.trim(pacer.keep_while_busy(), usize::MAX);
+        }
     }
 
     /// Releases free memory, at most about `step` bytes, until only `keep` bytes are resident.
@@ -153,6 +162,7 @@ impl Shared {
         span.create(plan, space.epoch, lone || dirty.is_empty());
         row.clone().skip(1).for_each(|block| at(block).set_blocks_from_start(block - row.start));
         space.side_bytes += span.side_bytes();
+        self.pacer.watch_room(space.footprint());
         if dirty != row {
             space.trim(self.pacer.room_under_limits(), usize::MAX);
         }
@@ -197,11 +207,8 @@ impl Shared {
             }
         }
         space.sweepers -= 1;
-        if space.sweepers == 0 && space.unswept.is_empty() {
-            self.pacer.swept();
-            space.trim(self.pacer.keep_while_busy(), usize::MAX);
-            self.swept.notify_all();
-        }
+        space.end_sweep_if_done(&self.pacer);
+        self.swept.notify_all();
         true
     }
 
