@@ -5,8 +5,10 @@ mod gc_work;
 use criterion::{BenchmarkId, Criterion, Throughput, criterion_group, criterion_main};
 use gc_work::{Linking, Worker};
 use gort::gc::{Gc, Heap, Settings, raw};
+use gort_benches::peers::time;
 use std::hint::black_box;
 use std::sync::Arc;
+use std::thread;
 use std::time::Duration;
 
 fn allocation(criterion: &mut Criterion) {
@@ -15,6 +17,22 @@ fn allocation(criterion: &mut Criterion) {
     let node = worker.kind(32, 0b11);
     // SAFETY: the pointers are null.
     group.bench_function("inline_32", |b| b.iter(|| unsafe { worker.alloc(node, [0, 0, 1, 2]) }));
+    group.bench_function("inline_32_on_each_of_two_threads", |b| {
+        let heap = worker.0.heap().clone();
+        worker.0.leave();
+        b.iter_custom(|objects| {
+            let work = || {
+                let mut worker = Worker(heap.mutator().unwrap());
+                worker.0.enter();
+                for _ in 0..objects {
+                    // SAFETY: the pointers are null.
+                    black_box(unsafe { worker.alloc(node, [0, 0, 1, 2]) });
+                }
+            };
+            time(|| thread::scope(|threads| _ = [(); 2].map(|()| threads.spawn(work))))
+        });
+        worker.0.enter();
+    });
     let kinds = Vec::from_iter((1..=200).map(|pointers| worker.kind(64, pointers)));
     group.bench_function("inline_64_of_200_layouts", |b| {
         let mut kinds = kinds.iter().cycle();
@@ -46,19 +64,14 @@ fn safe_interface(criterion: &mut Criterion) {
     in_scope!("safepoint", |scope| &scope);
     in_scope!("alloc_32", |scope| scope.alloc((None::<Gc<u8>>, [1u64; 3])));
     in_scope!("alloc_str_12", |scope| scope.alloc_str(black_box("twelve bytes")));
-    in_scope!("alloc_str_4096", |scope| scope.alloc_str(black_box(const { ascii(&[b'a'; 4096]) })));
+    let page = "a".repeat(4096);
+    in_scope!("alloc_str_4096", |scope| scope.alloc_str(black_box(&page)));
+    in_scope!("alloc_slice_4", |scope| scope.alloc_slice(black_box([None::<Gc<u8>>; 4])));
     in_scope!("alloc_with_destructor", |scope| scope.alloc(String::new()));
     in_scope!("local", |scope| scope.local(black_box(1usize)).get(scope));
     in_scope!("alloc_and_root", |scope| scope.root(scope.alloc(1)));
     in_scope!("alloc_and_weak", |scope| scope.weak(scope.alloc(1)));
     group.bench_function("enter", |b| b.iter(|| heap.enter(|_| ())));
-}
-
-const fn ascii(bytes: &[u8]) -> &str {
-    match str::from_utf8(bytes) {
-        Ok(text) => text,
-        Err(_) => panic!("not text"),
-    }
 }
 
 fn marking(criterion: &mut Criterion) {
@@ -86,9 +99,14 @@ fn life_of_a_heap(criterion: &mut Criterion) {
     criterion.bench_function("heap/create_use_drop", |b| b.iter(live));
 }
 
+fn brief() -> Criterion {
+    let criterion = Criterion::default().warm_up_time(Duration::from_millis(300));
+    criterion.measurement_time(Duration::from_millis(1200)).sample_size(20)
+}
+
 criterion_group! {
     name = benches;
-    config = Criterion::default().warm_up_time(Duration::from_millis(300)).measurement_time(Duration::from_secs(1)).sample_size(20);
+    config = brief();
     targets = allocation, safe_interface, marking, life_of_a_heap
 }
 criterion_main!(benches);

@@ -25,7 +25,7 @@ pub(crate) fn light_fence() {
 }
 
 /// Has the kernel run a fence on every thread of the process, and says whether it did.
-#[cfg(all(target_os = "linux", not(miri)))]
+#[cfg(target_os = "linux")]
 pub(crate) fn heavy_fence() -> bool {
     // SAFETY: `membarrier` takes no pointers.
     let run =
@@ -34,7 +34,7 @@ pub(crate) fn heavy_fence() -> bool {
         && run(libc::MEMBARRIER_CMD_PRIVATE_EXPEDITED)
 }
 
-#[cfg(not(all(target_os = "linux", not(miri))))]
+#[cfg(not(target_os = "linux"))]
 pub(crate) fn heavy_fence() -> bool {
     false
 }

@@ -61,7 +61,7 @@ fn a_thread_steals_all_but_the_private_slots() {
 }
 
 #[test]
-#[cfg(all(target_os = "linux", not(miri)))]
+#[cfg(target_os = "linux")]
 fn ageing_reaches_idle_and_finished_threads() {
     let item = Arc::new(());
     let pool = Pool::with_budget(|| item.clone(), 1 << 20, |_| 1);
@@ -123,7 +123,7 @@ fn threads_lose_nothing_share_nothing_and_keep_to_the_budget() {
     let pool = Pool::with_budget(|| Item(Arc::default(), 0, alive.clone()), BUDGET, |item| item.1);
     let work = |seed| {
         let (mut random, mut held) = (fastrand::Rng::with_seed(seed), Vec::<Item>::new());
-        for _ in 0..if cfg!(miri) { 300 } else { 100_000 } {
+        for _ in 0..100_000 {
             match random.u32(..1000) {
                 0 => pool.age(),
                 1..500 => {

@@ -60,6 +60,7 @@ impl Worker {
 
     #[cold]
     fn alloc_slowly(&mut self, id: LayoutId) -> HeapAddr {
+        self.0.safepoint();
         self.array(id, 1)
     }
 
