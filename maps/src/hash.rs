@@ -1,6 +1,6 @@
 //! The default hasher, and the short cuts that the map takes for small tables and short strings.
 //!
-//! Integers are gathered into 128 bits and mixed by one folded multiply. So is a string of up to
+//! Integers are gathered into 128 bits and mixed by a folded multiply, and so is a string of up to
 //! 16 bytes. Longer ones take a multiply per 16 bytes, or AES rounds where those are faster. The
 //! seed makes collisions hard to prepare in advance, but this is not a cryptographic hash.
 
@@ -10,6 +10,11 @@ use std::hash::{BuildHasher, Hash, Hasher};
 
 /// 2^64 over the golden ratio: multiples of it spread evenly.
 const GOLDEN: u64 = 0x9e37_79b9_7f4a_7c15;
+
+/// After one multiply, evenly spaced keys are still evenly spaced, and with most multipliers some
+/// spacings crowd into few buckets: with `GOLDEN`, 40% of the keys `i << 32` overflow. This one was
+/// the best of a million at its worst power-of-two spacing, in tables of 2^4 to 2^17 buckets.
+const SPREAD: u64 = 0xc48b_ef9c_b631_465b;
 
 /// The default [`BuildHasher`]. Each one has its own seed.
 #[derive(Clone)]
@@ -140,8 +145,8 @@ impl Hasher for DefaultHasher {
         let (low, high) = (self.pending as u64, (self.pending >> 64) as u64);
         match self.pending_bits {
             0 => self.state,
-            1..=64 => fold(low ^ self.state, GOLDEN),
-            _ => fold(low ^ self.state, high ^ self.secret),
+            1..=64 => fold(low ^ self.state, SPREAD),
+            _ => scatter(fold(low ^ self.state, high ^ self.secret)),
         }
     }
 }
@@ -181,11 +186,18 @@ pub fn same_bytes(a: &[u8], b: &[u8]) -> bool {
     if a.len() != b.len() {
         return false;
     }
-    if a.len() > 16 {
+    if a.len() > 32 {
         return a == b;
     }
-    let (a, b) = (short_words(a), short_words(b));
-    (a.0 ^ b.0) | (a.1 ^ b.1) == 0
+    if a.len() > 16 {
+        return (a.first_chunk::<16>() == b.first_chunk())
+            & (a.last_chunk::<16>() == b.last_chunk());
+    }
+    match (quarters(a), quarters(&b[..a.len()])) {
+        // One at a time: fewer operations then wait for a stored key that is not in the cache.
+        (Some(a), Some(b)) => a[0] == b[0] && a[1] == b[1] && a[2] == b[2] && a[3] == b[3],
+        _ => short_words(a) == short_words(b),
+    }
 }
 
 /// Multiplies to 128 bits and folds the halves, so that every input bit reaches every output bit.
@@ -195,27 +207,40 @@ fn fold(a: u64, b: u64) -> u64 {
     product as u64 ^ (product >> 64) as u64
 }
 
-/// Two words that, with the length, determine a string of at most 16 bytes. Lengths from 4 to 16
-/// take one path, because a branch on the length of a word of text is unpredictable.
+/// A second multiply for wide integers, whose first has a random multiplier that may be a poor one.
+/// The rotation puts the best bits where the table looks.
+#[inline(always)]
+fn scatter(mixed: u64) -> u64 {
+    mixed.wrapping_mul(GOLDEN).rotate_left(28)
+}
+
+/// Four pieces that cover a string of 4 to 16 bytes. All those lengths take one path, because a
+/// branch on the length of a word of text is unpredictable.
+#[inline(always)]
+fn quarters(bytes: &[u8]) -> Option<[u32; 4]> {
+    let (last, step) = (bytes.len().checked_sub(4)?, bytes.len() / 8 * 4);
+    // SAFETY: `step <= last` for any length from 4, so all four reads lie within `bytes`.
+    let at = |index| unsafe { bytes.as_ptr().add(index).cast::<u32>().read_unaligned() };
+    Some([at(0), at(last), at(step), at(last - step)])
+}
+
+/// Two words that, with the length, determine a string of at most 16 bytes.
 #[inline(always)]
 fn short_words(bytes: &[u8]) -> (u64, u64) {
-    let len = bytes.len();
-    if len >= 4 {
-        let step = len / 8 * 4;
-        // SAFETY: `step + 4 <= len`, so all four reads below lie within `bytes`.
-        let at = |i| u64::from(unsafe { bytes.as_ptr().add(i).cast::<u32>().read_unaligned() });
-        (at(0) | at(len - 4 - step) << 32, at(len - 4) | at(step) << 32)
-    } else if len > 0 {
-        (u64::from(bytes[0]) | u64::from(bytes[len / 2]) << 8, u64::from(bytes[len - 1]))
-    } else {
-        (0, 0)
+    let join = |low: u32, high: u32| u64::from(low) | u64::from(high) << 32;
+    match (quarters(bytes), bytes) {
+        (Some([a, b, c, d]), _) => (join(a, d), join(b, c)),
+        (None, &[first, ..]) => {
+            (join(first.into(), bytes[bytes.len() / 2].into()), bytes[bytes.len() - 1].into())
+        }
+        (None, []) => (0, 0),
     }
 }
 
 /// Hashes more than 16 bytes. Two lanes work inward from the ends until they meet.
 #[inline(never)]
 fn hash_long(bytes: &[u8], state: u64, secret: u64) -> u64 {
-    if let Some(hash) = arch::aes_hash(bytes, [state, secret]) {
+    if let Some(hash) = arch::aes_hash(bytes, state, secret) {
         return hash;
     }
     let absorb = |lane: u64, block: &[u8; 16]| {

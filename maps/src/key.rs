@@ -13,6 +13,30 @@ pub(crate) struct Hashing<'a, K, S>(&'a S, PhantomData<fn(&K)>);
 /// A key to look for among stored keys of type `K`.
 pub(crate) struct Sought<'a, K, Q: ?Sized, S>(Hashing<'a, K, S>, &'a Q);
 
+impl<K, S> Copy for Hashing<'_, K, S> {}
+
+impl<K, S> Clone for Hashing<'_, K, S> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<K, Q: ?Sized, S> Copy for Sought<'_, K, Q, S> {}
+
+impl<K, Q: ?Sized, S> Clone for Sought<'_, K, Q, S> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<K, Q: ?Sized, S> Sought<'_, K, Q, S> {
+    /// Whether this is a string that is hashed and compared without a branch on its length.
+    #[inline(always)]
+    pub fn is_short_string(self) -> bool {
+        as_bytes(self.1).is_some_and(|bytes| (4..=16).contains(&bytes.len()))
+    }
+}
+
 impl<'a, K, S> Hashing<'a, K, S> {
     #[inline(always)]
     pub fn new(hasher: &'a S) -> Self {
@@ -20,8 +44,8 @@ impl<'a, K, S> Hashing<'a, K, S> {
     }
 
     #[inline(always)]
-    pub fn seeking<Q: ?Sized>(&self, key: &'a Q) -> Sought<'a, K, Q, S> {
-        Sought(Self::new(self.0), key)
+    pub fn seeking<Q: ?Sized>(self, key: &'a Q) -> Sought<'a, K, Q, S> {
+        Sought(self, key)
     }
 }
 
@@ -91,6 +115,7 @@ fn as_bytes<Q: ?Sized>(key: &Q) -> Option<&[u8]> {
 }
 
 /// The keys of a table that has never had any, and so need not be hashable.
+#[derive(Clone, Copy)]
 pub(crate) struct NoKeys;
 
 impl Keys for NoKeys {

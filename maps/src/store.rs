@@ -10,14 +10,14 @@ use std::marker::PhantomData;
 use std::mem::{self, needs_drop};
 use std::ptr::NonNull;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 /// What few maps need. Each open cursor holds a reference, which is how they are counted.
 #[derive(Default)]
 pub(crate) struct Shared {
     seed: Option<u64>,
     /// The random numbers taken from `seed` so far.
-    draws: AtomicU64,
+    draws: AtomicUsize,
 }
 
 /// The destructor belongs to this type, which has no parameters. The borrow checker then lets a map
@@ -48,6 +48,14 @@ unsafe impl<K: Sync, V: Sync> Sync for Store<K, V> {}
 
 /// The storage of a `Store<K, V>`.
 pub(crate) struct Heap<'a, K, V>(&'a Option<Arc<Shared>>, PhantomData<fn(K, V)>);
+
+impl<K, V> Copy for Heap<'_, K, V> {}
+
+impl<K, V> Clone for Heap<'_, K, V> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
 
 // SAFETY: `system` provides valid blocks, and does not unwind.
 unsafe impl<K, V> Storage for Heap<'_, K, V> {
@@ -186,7 +194,7 @@ impl<K, V> Store<K, V> {
     pub fn random_slot(&self) -> Option<Slot> {
         let draw = || match self.untyped.shared.as_deref() {
             Some(Shared { seed: Some(seed), draws }) => {
-                random::derived(!seed, draws.fetch_add(1, Relaxed))
+                random::derived(!seed, draws.fetch_add(1, Relaxed) as u64)
             }
             _ => random::fresh(),
         };
@@ -211,7 +219,7 @@ impl<K, V> Store<K, V> {
     pub fn settle(&mut self, vacated: usize) {
         let (table, heap) = self.parts();
         // SAFETY: the storage is the table's.
-        unsafe { table.settle(&heap, vacated) }
+        unsafe { table.settle(heap, vacated) }
     }
 
     /// Drops all entries. See [`Table::clear`] for `held`.
@@ -219,7 +227,7 @@ impl<K, V> Store<K, V> {
     pub fn clear(&mut self, held: usize) {
         let (table, heap) = self.parts();
         // SAFETY: the entries are of these types, and the storage is the table's.
-        unsafe { Self::drop_entries(table, |table| table.clear(&heap, held)) }
+        unsafe { Self::drop_entries(table, |table| table.clear(heap, held)) }
     }
 
     /// The random number for an iteration. With a seed it changes only with the length, so that an
@@ -240,7 +248,7 @@ impl<K, V> Store<K, V> {
     unsafe fn destroy(table: &mut Table) {
         let heap = Heap::<K, V>(&None, PhantomData);
         // SAFETY: the entries are of these types, and the memory came from a `Heap`.
-        unsafe { Self::drop_entries(table, |table| table.release(&heap)) }
+        unsafe { Self::drop_entries(table, |table| table.release(heap)) }
     }
 
     /// Drops the entries, then calls `forget`, which must empty the table. As in a `Vec`, both go on
@@ -274,7 +282,7 @@ impl<K: Clone, V: Clone> Clone for Store<K, V> {
         let (table, heap) = clone.parts();
         // SAFETY: the new table is as new, and each slot is filled before it is occupied.
         or_fail(unsafe {
-            table.copy_from(&heap, self.table(), |from, to| {
+            table.copy_from(heap, self.table(), |from, to| {
                 let (key, value) = Self::entry(from);
                 Self::write(to, key.clone(), value.clone());
             })

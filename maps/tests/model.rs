@@ -158,6 +158,13 @@ impl Trial {
         }
     }
 
+    fn open_a_cursor(&mut self) {
+        if self.ledgers.len() < 3 {
+            let (cursor, owed) = (self.map.detached_cursor(), self.model.keys().copied().collect());
+            self.ledgers.push(Ledger { cursor, owed, produced: HashSet::new() });
+        }
+    }
+
     fn advance_a_cursor(&mut self) {
         if self.ledgers.is_empty() {
             return;
@@ -183,11 +190,7 @@ impl Trial {
     fn whole_map(&mut self) {
         let (modulus, amount) = (self.random.u32(1..20), self.random.usize(..self.range as usize));
         match self.random.u8(..24) {
-            0..5 if self.ledgers.len() < 3 => self.ledgers.push(Ledger {
-                cursor: self.map.detached_cursor(),
-                owed: self.model.keys().copied().collect(),
-                produced: HashSet::new(),
-            }),
+            0..5 => self.open_a_cursor(),
             5 => self.ledgers.clear(),
             6 => self.ledgers.drain(..).for_each(|mut ledger| ledger.cursor.close(&mut self.map)),
             7 => {
@@ -231,6 +234,16 @@ impl Trial {
                 let entries: Vec<_> = (0..amount / 4).map(|_| (self.any_key(), modulus)).collect();
                 self.map.extend(entries.iter().map(|&(k, v)| (Tracked::new(k), Tracked::new(v))));
                 self.model.extend(entries);
+            }
+            19..22 if self.map.len() > 500 => {
+                self.ledgers.clear();
+                self.map.shrink_to_fit();
+                while self.map.stats().evacuation.is_none() && !self.map.is_empty() {
+                    self.remove();
+                }
+                if self.random.bool() {
+                    self.open_a_cursor();
+                }
             }
             _ => {}
         }
@@ -279,7 +292,8 @@ fn run(usual: u64, hash_bits: u64, range: u32, mut step: impl FnMut(&mut Trial))
 #[test]
 fn agrees_with_std_while_growing_and_shrinking() {
     let coverage = run(40, u64::MAX, 6000, Trial::step);
-    assert!(coverage.as_flattened().iter().all(|&steps| steps > 0), "{coverage:?}");
+    println!("{coverage:?}");
+    assert!(coverage.as_flattened().iter().all(|&steps| steps > 10));
 }
 
 #[test]

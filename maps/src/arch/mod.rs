@@ -6,9 +6,9 @@ mod portable;
 mod x86_64;
 
 #[cfg(not(all(target_arch = "x86_64", target_feature = "sse2")))]
-pub(crate) use portable::{aes_hash, equal_bytes, prefetch};
+pub(crate) use portable::{aes_hash, equal_bytes, prefetch, zero_bytes};
 #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
-pub(crate) use x86_64::{aes_hash, equal_bytes, prefetch};
+pub(crate) use x86_64::{aes_hash, equal_bytes, prefetch, zero_bytes};
 
 #[cfg(test)]
 mod tests {
@@ -20,9 +20,12 @@ mod tests {
         let mut byte = || [0, 1, 2, 0x7f, 0x80, 0x81, 0xff][random.usize(..7)];
         for _ in 0..10_000 {
             let (bytes, wanted): ([u8; 8], _) = (std::array::from_fn(|_| byte()), byte());
-            let expected = (0..8).map(|i| u8::from(bytes[i] == wanted) << i).sum();
-            assert_eq!(equal_bytes(u64::from_le_bytes(bytes), wanted), expected);
-            assert_eq!(portable::equal_bytes(u64::from_le_bytes(bytes), wanted), expected);
+            let mask = |wanted| (0..8).map(|i| u32::from(bytes[i] == wanted) << i).sum::<u32>();
+            let word = u64::from_le_bytes(bytes);
+            assert_eq!(equal_bytes(word, wanted), mask(wanted.max(1)));
+            assert_eq!(portable::equal_bytes(word, wanted), mask(wanted.max(1)));
+            assert_eq!(zero_bytes(u64::MAX, word), mask(0) << 8);
+            assert_eq!(portable::zero_bytes(u64::MAX, word), mask(0) << 8);
         }
     }
 }

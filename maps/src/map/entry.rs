@@ -158,7 +158,7 @@ impl<'a, K, V> OccupiedEntry<'a, K, V> {
         // SAFETY: the slot is occupied, and the table forgets the entry that is read.
         unsafe {
             let entry = Store::read(self.found.slot);
-            table.remove(&heap, self.found);
+            table.remove(heap, self.found);
             entry
         }
     }

@@ -24,6 +24,14 @@ use std::collections::TryReserveError;
 use std::hash::{BuildHasher, Hash};
 use std::mem;
 
+/// Compiles a search twice. In the copy for short strings, the compiler knows their length's range,
+/// and loads the key once for both hashing and comparing.
+macro_rules! specialised {
+    ($sought:ident, $search:expr) => {
+        if $sought.is_short_string() { $search } else { $search }
+    };
+}
+
 /// A hash map that grows and shrinks a few buckets at a time.
 ///
 /// It has the API of [`std::collections::HashMap`], and differs in three ways:
@@ -34,6 +42,25 @@ use std::mem;
 ///
 /// A key whose `Hash` or `Eq` panics or is inconsistent may be lost to look-ups, but the map stays
 /// safe, and drops every entry once.
+///
+/// Like std's, a map may outlive what its entries borrow, unless their destructors could see that:
+///
+/// ```compile_fail,E0597
+/// struct Loud<'a>(&'a str);
+/// impl Drop for Loud<'_> {
+///     fn drop(&mut self) { println!("{}", self.0) }
+/// }
+/// let mut map = gort_maps::Map::new();
+/// let text = String::from("dropped before the map");
+/// map.insert(1, Loud(&text));
+/// ```
+///
+/// It can go to another thread only if its entries can:
+///
+/// ```compile_fail,E0277
+/// let map = gort_maps::Map::from([(1, std::rc::Rc::new(2))]);
+/// std::thread::spawn(move || drop(map));
+/// ```
 pub struct Map<K, V, S = RandomState> {
     store: Store<K, V>,
     hasher: S,
@@ -83,7 +110,7 @@ impl<K, V, S> Map<K, V, S> {
         let mut map = Self::with_hasher(hasher);
         let (table, heap) = map.store.parts();
         // SAFETY: the storage is the table's.
-        or_fail(unsafe { table.reserve(&heap, &NoKeys, capacity) });
+        or_fail(unsafe { table.reserve(heap, NoKeys, capacity) });
         map
     }
 
@@ -194,7 +221,7 @@ impl<K: Eq + Hash, V, S: BuildHasher> Map<K, V, S> {
         let (table, heap) = self.store.parts();
         let keys = Hashing::<K, S>::new(&self.hasher);
         // SAFETY: the storage and the keys are the table's.
-        or_fail(unsafe { table.shrink_to(&heap, &keys, min_capacity) });
+        or_fail(unsafe { table.shrink_to(heap, keys, min_capacity) });
     }
 
     /// The value for a key.
@@ -337,21 +364,23 @@ impl<K: Eq + Hash, V, S: BuildHasher> Map<K, V, S> {
         K: Borrow<Q>,
     {
         let sought = Hashing::<K, S>::new(&self.hasher).seeking(key);
+        let (table, shape) = (self.store.table(), Store::<K, V>::SHAPE);
         // SAFETY: the shape and the key type are the table's.
-        or_fail(unsafe { self.store.table().find(Store::<K, V>::SHAPE, &sought) })
+        specialised!(sought, or_fail(unsafe { table.find(shape, sought) }))
     }
 
     #[inline(always)]
     fn raw_entry(&mut self, key: &K) -> raw::Entry {
         let (table, heap) = self.store.parts();
         let keys = Hashing::<K, S>::new(&self.hasher);
+        let sought = keys.seeking(key);
         // SAFETY: the storage and the keys are the table's.
-        or_fail(unsafe { table.entry(&heap, &keys, &keys.seeking(key)) })
+        specialised!(sought, or_fail(unsafe { table.entry(heap, keys, sought) }))
     }
 
     fn reserve_or_fail(&mut self, additional: usize) -> Result<(), GrowError> {
         let (table, heap) = self.store.parts();
         // SAFETY: the storage and the keys are the table's.
-        unsafe { table.reserve(&heap, &Hashing::<K, S>::new(&self.hasher), additional) }
+        unsafe { table.reserve(heap, Hashing::<K, S>::new(&self.hasher), additional) }
     }
 }

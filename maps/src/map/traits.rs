@@ -55,7 +55,7 @@ impl<K: Eq + Hash, V, S: BuildHasher> Extend<(K, V)> for Map<K, V, S> {
             let (table, heap) = self.store.parts();
             // The hint may count one key many times, so a refusal is no reason to fail.
             // SAFETY: the storage and the keys are the table's.
-            _ = unsafe { table.anticipate(&heap, &Hashing::<K, S>::new(&self.hasher), expected) };
+            _ = unsafe { table.anticipate(heap, Hashing::<K, S>::new(&self.hasher), expected) };
         }
         entries.for_each(|(key, value)| _ = self.insert(key, value));
         if presize {

@@ -7,19 +7,19 @@ use std::ptr::NonNull;
 /// The number of entries that a bucket holds.
 pub const SLOTS: usize = 8;
 
-/// The top byte of an entry's hash. Never zero, which marks a vacant slot.
+/// The top byte of an entry's hash. Zero marks a vacant slot, so it is stored and matched as 1.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Tag(u8);
 
 impl Tag {
     #[inline(always)]
     pub fn of(hash: u64) -> Self {
-        Self(((hash >> 56) as u8).max(1))
+        Self((hash >> 56) as u8)
     }
 
     #[inline(always)]
     pub fn filter_bit(self) -> u32 {
-        1 << (self.0 % 32)
+        1 << (self.0 / 8)
     }
 }
 
@@ -31,12 +31,12 @@ pub(super) struct Tags(pub u64);
 impl Tags {
     #[inline(always)]
     pub fn matching(self, tag: Tag) -> SlotSet {
-        SlotSet(arch::equal_bytes(self.0, tag.0).into())
+        SlotSet(arch::equal_bytes(self.0, tag.0))
     }
 
     #[inline(always)]
     pub fn vacant(self) -> SlotSet {
-        SlotSet(arch::equal_bytes(self.0, 0).into())
+        SlotSet(arch::zero_bytes(self.0, 0) & 0xff)
     }
 
     #[inline(always)]
@@ -54,10 +54,18 @@ impl Tags {
         Tag((self.0 >> (index * 8)) as u8)
     }
 
+    /// The tags of `slots` alone.
+    #[inline(always)]
+    pub fn only(self, slots: u8) -> Self {
+        let one_bit_each = u64::from_ne_bytes([slots; 8]) & 0x8040_2010_0804_0201;
+        let ones = (one_bit_each + 0x7f7f_7f7f_7f7f_7f7f) >> 7 & 0x0101_0101_0101_0101;
+        Self(self.0 & (ones * 0xff))
+    }
+
     /// Sets the tag of a vacant slot.
     #[inline(always)]
     pub fn set(&mut self, index: usize, tag: Tag) {
-        self.0 |= u64::from(tag.0) << (index * 8);
+        self.0 |= u64::from(tag.0.max(1)) << (index * 8);
     }
 
     #[inline(always)]
@@ -135,6 +143,13 @@ impl Bucket {
         unsafe { self.header.as_ref().next }
     }
 
+    /// Whether an overflow bucket of this head may have `tag`.
+    #[inline(always)]
+    pub unsafe fn may_overflow(self, tag: Tag) -> bool {
+        // SAFETY: the bucket is live.
+        unsafe { self.header.as_ref().filter_or_previous & tag.filter_bit() != 0 }
+    }
+
     /// The caller also has the table exclusively, and ends the borrow before it takes another.
     #[inline(always)]
     pub unsafe fn edit<'a>(mut self) -> &'a mut Header {
@@ -146,6 +161,81 @@ impl Bucket {
     pub fn slot(self, index: usize) -> Slot {
         Slot { bucket: self, index }
     }
+}
+
+/// Up to eight buckets, evenly spaced in memory. Their slots are the bits of one word, so a loop
+/// over their entries has one unpredictable end, and not one for each bucket.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Batch {
+    pub first: Bucket,
+    pub header_stride: usize,
+    pub body_stride: usize,
+}
+
+impl Batch {
+    pub const MAX: u32 = 8;
+
+    /// The heads from `first` on.
+    #[inline(always)]
+    pub fn of_heads(shape: Shape, first: Bucket) -> Self {
+        Self { first, header_stride: size_of::<Header>(), body_stride: shape.body.size() }
+    }
+
+    /// The bucket `index` places after the first. There must be room for it.
+    #[inline(always)]
+    pub unsafe fn bucket(self, index: usize) -> Bucket {
+        // SAFETY: the bucket is within the same regions as the first.
+        unsafe {
+            let header = self.first.header.byte_add(index * self.header_stride);
+            Bucket { header, body: self.first.body.add(index * self.body_stride) }
+        }
+    }
+
+    /// The slot for a bit of [`occupied`](Self::occupied).
+    #[inline(always)]
+    pub unsafe fn slot(self, bit: usize) -> Slot {
+        // SAFETY: the bit stands for a slot of the batch.
+        unsafe { self.bucket(bit / SLOTS).slot(bit % SLOTS) }
+    }
+
+    /// A bit for each occupied slot of the first `count` buckets, which are in use.
+    #[inline(always)]
+    pub unsafe fn occupied(self, count: u32) -> u64 {
+        // SAFETY: only the first `count` buckets are read.
+        let tags = |index: u32| unsafe { self.bucket(index as usize).tags() };
+        if count < Self::MAX {
+            return (0..count).fold(0, |bits, i| bits | u64::from(tags(i).occupied().0) << (i * 8));
+        }
+        let vacant = |i: u32| u64::from(arch::zero_bytes(tags(i).0, tags(i + 1).0)) << (i * 8);
+        !(vacant(0) | vacant(2) | vacant(4) | vacant(6))
+    }
+
+    /// A bit for each of the first `count` buckets, which are in use, that has a next one.
+    #[inline(always)]
+    pub unsafe fn chained(self, count: u32) -> u64 {
+        // SAFETY: only the first `count` buckets are read.
+        let next = |index: u32| unsafe { self.bucket(index as usize).next() };
+        (0..count).fold(0, |bits, index| bits | u64::from(next(index) != Link::NONE) << index)
+    }
+}
+
+/// Reminds the compiler, which forgets it after arithmetic and would test an `Option` made from it.
+#[inline(always)]
+#[expect(useless_ptr_null_checks, reason = "it is a hint")]
+pub(super) fn known_not_null<T>(address: NonNull<T>) -> NonNull<T> {
+    // SAFETY: a `NonNull` is not null.
+    unsafe { std::hint::assert_unchecked(!address.as_ptr().is_null()) };
+    address
+}
+
+/// The numbers of the bits that are set, lowest first.
+#[inline(always)]
+pub(super) fn ones(mut bits: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lowest = std::num::NonZero::new(bits)?.trailing_zeros();
+        bits &= bits - 1;
+        Some(lowest as usize)
+    })
 }
 
 /// The place of one entry.
@@ -164,7 +254,7 @@ impl Slot {
     #[inline(always)]
     pub unsafe fn key(self, shape: Shape) -> NonNull<u8> {
         // SAFETY: a body starts with eight keys.
-        unsafe { self.bucket.body.add(self.index * shape.key_size) }
+        known_not_null(unsafe { self.bucket.body.add(self.index * shape.key_size) })
     }
 
     /// The address of the value.
@@ -175,7 +265,9 @@ impl Slot {
     #[inline(always)]
     pub unsafe fn value(self, shape: Shape) -> NonNull<u8> {
         // SAFETY: a body has eight values at this offset.
-        unsafe { self.bucket.body.add(shape.values_offset + self.index * shape.value_size) }
+        known_not_null(unsafe {
+            self.bucket.body.add(shape.values_offset + self.index * shape.value_size)
+        })
     }
 
     #[inline(always)]

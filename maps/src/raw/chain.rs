@@ -28,10 +28,10 @@ impl Table {
     }
 
     /// Makes sure that `count` overflow buckets can be added. Those in use may move.
-    #[inline]
+    #[inline(always)]
     pub(super) unsafe fn reserve_overflow(
         &mut self,
-        storage: &impl Storage,
+        storage: impl Storage,
         count: usize,
     ) -> Result<(), GrowError> {
         let needed = self.overflows as usize + count;
@@ -59,7 +59,7 @@ impl Table {
 
     /// The first vacant slot in the chain of head `index`, made ready for `tag`. There must be room
     /// for another overflow bucket if the chain is full.
-    #[inline]
+    #[inline(always)]
     pub(super) unsafe fn vacant_slot(&mut self, shape: Shape, index: u32, tag: Tag) -> Slot {
         // SAFETY: the buckets of a chain are in use.
         unsafe {
@@ -79,10 +79,50 @@ impl Table {
         }
     }
 
+    /// A vacant slot after the full `head`, made ready for `tag`.
+    #[cold]
+    #[inline(never)]
+    pub(super) unsafe fn overflow_slot(
+        &mut self,
+        storage: impl Storage,
+        head: Bucket,
+        tag: Tag,
+    ) -> Result<Slot, GrowError> {
+        // SAFETY: the head is in use, and there is room for another bucket.
+        unsafe {
+            self.reserve_overflow(storage, 1)?;
+            Ok(self.vacant_slot(storage.shape(), self.regions.index_of(head), tag))
+        }
+    }
+
+    /// [`tidy`](Self::tidy) after one removal from a chain, and quicker if that has just one
+    /// overflow bucket. The filter then keeps its bits until the bucket goes.
+    #[cold]
+    #[inline(never)]
+    pub(super) unsafe fn fill_hole(&mut self, storage: impl Storage, head: Bucket) {
+        let shape = storage.shape();
+        // SAFETY: the head has a next bucket, and both are in use.
+        unsafe {
+            let tail = self.regions.overflow(shape, head.next());
+            if tail.next() != Link::NONE || storage.has_cursors() {
+                return self.tidy(storage, self.regions.index_of(head));
+            }
+            if let (Some(from), Some(to)) =
+                (tail.tags().occupied().next(), head.tags().vacant().next())
+            {
+                tail.slot(from).move_to(head.slot(to), shape);
+            }
+            if tail.tags().is_empty() {
+                self.free_tail(shape, head.next());
+                head.edit().filter_or_previous = 0;
+            }
+        }
+    }
+
     /// After entries have left the chain of head `index`: fills the holes from its end, unless a
     /// cursor is open, frees the empty buckets at its end, and rebuilds its filter.
     #[inline(never)]
-    pub(super) unsafe fn tidy(&mut self, storage: &impl Storage, index: u32) {
+    pub(super) unsafe fn tidy(&mut self, storage: impl Storage, index: u32) {
         let shape = storage.shape();
         // SAFETY: the buckets of a chain are in use. No address is kept past the freeing of an
         // overflow bucket, except that of the head, which does not move.
@@ -123,7 +163,7 @@ impl Table {
 
     /// Frees the overflow bucket at the end of a chain, and returns the new end.
     #[inline(always)]
-    unsafe fn free_tail(&mut self, shape: Shape, tail: Link) -> Link {
+    pub(super) unsafe fn free_tail(&mut self, shape: Shape, tail: Link) -> Link {
         let last = Link(self.overflows);
         // SAFETY: `tail`, `last` and their neighbours are in use.
         let previous = unsafe {
@@ -145,7 +185,7 @@ impl Table {
     }
 
     /// Tidies every chain. The cost depends only on the number of overflow buckets.
-    pub(super) unsafe fn tidy_all(&mut self, storage: &impl Storage) {
+    pub(super) unsafe fn tidy_all(&mut self, storage: impl Storage) {
         // Going down, a bucket that moves into a freed place has been seen already.
         for link in (1..=self.overflows).rev() {
             if link <= self.overflows {

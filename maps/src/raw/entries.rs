@@ -1,11 +1,13 @@
 //! Visiting the entries of a table that does not change, and picking one at random.
 
-use super::bucket::{Bucket, Header, Link, SLOTS, Slot};
+use super::bucket::{Batch, Bucket, Link, SLOTS, Slot, known_not_null};
 use super::{Shape, Table};
+use crate::arch;
 use std::ptr::NonNull;
 
-/// The buckets whose occupancy fits in a word.
-const BATCH: u32 = 8;
+/// In a run of at least this many buckets, bodies are fetched four batches ahead. The processor's
+/// own prefetcher does not follow the uneven steps from entry to entry.
+const PREFETCH_FROM: u32 = 1024;
 
 /// Consecutive buckets of one kind.
 #[derive(Clone, Copy, Debug)]
@@ -20,15 +22,12 @@ impl Run {
 }
 
 /// The occupied slots of a table: the heads from a starting one round to the one before it, then
-/// the overflow buckets. Chains are not followed, so memory is read in order, and eight buckets are
-/// taken at once, so the loop over their entries ends unpredictably less often.
+/// the overflow buckets. Chains are not followed, so memory is read in order.
 #[derive(Clone, Debug)]
 pub struct Entries {
     /// A bit for each slot of the batch still to visit, each byte rotated right by `offset`.
     pending: u64,
-    batch: Bucket,
-    header_stride: usize,
-    body_stride: usize,
+    batch: Batch,
     offset: u32,
     left: usize,
     /// What follows the batch in its run, and the runs after that.
@@ -42,9 +41,7 @@ impl Entries {
     /// No entries.
     pub const EMPTY: Self = Self {
         pending: 0,
-        batch: Run::EMPTY.first,
-        header_stride: 0,
-        body_stride: 0,
+        batch: Batch { first: Run::EMPTY.first, header_stride: 0, body_stride: 0 },
         offset: 0,
         left: 0,
         run: Run::EMPTY,
@@ -53,18 +50,6 @@ impl Entries {
         overflow_stride: 0,
     };
 
-    /// The bucket `index` places after the start of the batch, or just past the end of its run.
-    #[inline(always)]
-    unsafe fn in_batch(&self, index: usize) -> Bucket {
-        // SAFETY: the header is within its region or at its end. The body may be further out, so
-        // that offset wraps, and it still cannot be null.
-        unsafe {
-            let body = self.batch.body.as_ptr().wrapping_add(index * self.body_stride);
-            let header = self.batch.header.byte_add(index * self.header_stride);
-            Bucket { header, body: NonNull::new_unchecked(body) }
-        }
-    }
-
     /// Moves to the next batch. Entries must be left.
     #[inline(always)]
     unsafe fn next_batch(&mut self) {
@@ -72,22 +57,28 @@ impl Entries {
             self.run = std::mem::replace(&mut self.wrapped, Run::EMPTY);
             if self.run.count == 0 {
                 self.run = self.overflow;
-                (self.header_stride, self.body_stride) =
-                    (self.overflow_stride, self.overflow_stride);
+                self.batch.header_stride = self.overflow_stride;
+                self.batch.body_stride = self.overflow_stride;
             }
         }
-        self.batch = self.run.first;
-        let count = self.run.count.min(BATCH);
+        self.batch.first = self.run.first;
+        if self.run.count >= PREFETCH_FROM {
+            let bytes = self.batch.body_stride * Batch::MAX as usize;
+            let ahead = self.batch.first.body.as_ptr().wrapping_add(4 * bytes);
+            (0..bytes.min(4096))
+                .step_by(64)
+                .for_each(|line| arch::prefetch(ahead.wrapping_add(line)));
+        }
+        let count = self.run.count.min(Batch::MAX);
         // SAFETY: the run has `count` more buckets.
         unsafe {
-            let byte = |i: u32| u64::from(self.in_batch(i as usize).tags().occupied().0) << (i * 8);
-            let occupied = match count {
-                BATCH => (0..BATCH).fold(0, |bits, i| bits | byte(i)),
-                _ => (0..count).fold(0, |bits, i| bits | byte(i)),
-            };
+            let occupied = self.batch.occupied(count);
             let low = u64::from_ne_bytes([0xff >> self.offset; 8]);
             self.pending = (occupied >> self.offset) & low | (occupied << (8 - self.offset)) & !low;
-            self.run = Run { first: self.in_batch(count as usize), count: self.run.count - count };
+            self.run.count -= count;
+            if self.run.count > 0 {
+                self.run.first = self.batch.bucket(Batch::MAX as usize);
+            }
         }
     }
 }
@@ -104,12 +95,16 @@ impl Iterator for Entries {
                 if self.left == 0 {
                     return None;
                 }
+                std::hint::cold_path();
                 self.next_batch();
             }
             let bit = self.pending.trailing_zeros() as usize;
             self.pending &= self.pending - 1;
             self.left -= 1;
-            Some(self.in_batch(bit / SLOTS).slot((bit + self.offset as usize) % SLOTS))
+            let bucket = self.batch.bucket(bit / SLOTS);
+            known_not_null(bucket.header);
+            known_not_null(bucket.body);
+            Some(bucket.slot((bit + self.offset as usize) % SLOTS))
         }
     }
 
@@ -138,19 +133,23 @@ impl Table {
         let (start, offset) = starting_point(random, self.heads);
         // SAFETY: each run starts at a bucket in use.
         unsafe {
+            let batch = Batch::of_heads(shape, self.regions.head(shape, 0));
+            if self.mask == 0 {
+                let pending = (batch.first.tags().occupied().0 as u8).rotate_right(offset).into();
+                return Entries { pending, batch, offset, left: self.len, ..Entries::EMPTY };
+            }
             Entries {
-                header_stride: size_of::<Header>(),
-                body_stride: shape.body.size(),
+                pending: 0,
+                batch,
                 offset,
                 left: self.len,
                 run: Run { first: self.regions.head(shape, start), count: self.heads - start },
-                wrapped: Run { first: self.regions.head(shape, 0), count: start },
+                wrapped: Run { first: batch.first, count: start },
                 overflow: match self.overflows {
                     0 => Run::EMPTY,
                     count => Run { first: self.regions.overflow(shape, Link(1)), count },
                 },
                 overflow_stride: shape.overflow.size(),
-                ..Entries::EMPTY
             }
         }
     }

@@ -8,6 +8,7 @@
 //! - [`Keys`]: how to hash the keys that are already stored.
 //!
 //! These are generic parameters, so a client whose answers are constants gets specialised code.
+//! They are small handles, passed by value so that a fast path need not keep them in memory.
 //!
 //! ```text
 //!             headers (16 bytes each)      bodies
@@ -78,7 +79,7 @@ use std::ptr::NonNull;
 ///
 /// `allocate` and `resize` return blocks that fit their layout and stay valid until they are
 /// released or resized. No method unwinds.
-pub unsafe trait Storage {
+pub unsafe trait Storage: Copy {
     /// The sizes of keys and values.
     fn shape(&self) -> Shape;
 
@@ -113,7 +114,7 @@ pub unsafe trait Storage {
 }
 
 /// A key that is looked for.
-pub trait Probe {
+pub trait Probe: Copy {
     /// Why a key could not be hashed or compared.
     type Error;
 
@@ -133,7 +134,7 @@ pub trait Probe {
 }
 
 /// How to hash the stored keys, when a table changes size.
-pub trait Keys {
+pub trait Keys: Copy {
     /// Why a key could not be hashed, or the table could not grow.
     type Error: From<GrowError>;
 

@@ -92,11 +92,7 @@ impl Regions {
     }
 
     /// Memory for this many heads and overflow buckets, none of them initialised.
-    pub fn with_room(
-        storage: &impl Storage,
-        heads: u32,
-        overflows: u32,
-    ) -> Result<Self, GrowError> {
+    pub fn with_room(storage: impl Storage, heads: u32, overflows: u32) -> Result<Self, GrowError> {
         let mut regions = Self::new();
         // SAFETY: all that the regions own comes from `storage`.
         unsafe {
@@ -110,16 +106,16 @@ impl Regions {
 
     /// The memory of a one-bucket table. The bucket is empty.
     #[inline]
-    pub fn single(storage: &impl Storage) -> Result<Self, GrowError> {
-        let mut regions = Self::new();
-        // SAFETY: the regions own nothing yet, and then have room for one overflow bucket.
-        unsafe {
-            regions.resize(storage, Region::Overflow, 1)?;
-            let only = regions.overflow(storage.shape(), Link(1));
-            only.header.write(Header::EMPTY);
-            regions.starts = [only.header.cast(), only.body, only.header.cast()];
-        }
-        Ok(regions)
+    pub fn single(storage: impl Storage) -> Result<Self, GrowError> {
+        let shape = storage.shape();
+        let start =
+            storage.allocate(shape.overflow).ok_or(GrowError::OutOfMemory(shape.overflow))?;
+        // SAFETY: the block is a header followed by a body.
+        let body = unsafe {
+            start.cast().write(Header::EMPTY);
+            start.add(shape.overflow_body_offset)
+        };
+        Ok(Self { starts: [start, body, start], room: [0, 0, 1] })
     }
 
     /// The block that `region` owns.
@@ -130,10 +126,10 @@ impl Regions {
     }
 
     /// Gives `region` room for exactly `buckets`, or changes nothing. `storage` is the table's.
-    #[inline]
+    #[inline(never)]
     pub unsafe fn resize(
         &mut self,
-        storage: &impl Storage,
+        storage: impl Storage,
         region: Region,
         buckets: u32,
     ) -> Result<(), GrowError> {
@@ -161,7 +157,7 @@ impl Regions {
     /// Gives the heads room for exactly `buckets`. If that fails, each region has either size.
     pub unsafe fn resize_heads(
         &mut self,
-        storage: &impl Storage,
+        storage: impl Storage,
         buckets: u32,
     ) -> Result<(), GrowError> {
         // SAFETY: the caller's duty is the same.
@@ -173,7 +169,7 @@ impl Regions {
 
     /// Returns every block to `storage`, which is the table's.
     #[inline]
-    pub unsafe fn release(self, storage: &impl Storage) {
+    pub unsafe fn release(self, storage: impl Storage) {
         for region in Region::ALL {
             if let Some((block, layout)) = self.block(storage.shape(), region) {
                 // SAFETY: the block came from `storage`, and `self` is given up.

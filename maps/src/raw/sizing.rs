@@ -30,6 +30,9 @@ const KEPT_BYTES: usize = 4096;
 /// `clear` keeps a larger table than this only if it has seen the table refilled before.
 const CLEAR_KEEPS_BYTES: usize = 1 << 20;
 
+/// The smaller fillings in a row that `clear` sees before it starts to give room back.
+const CLEAR_PATIENCE: u8 = 8;
+
 /// A number of heads that is a power of two.
 #[derive(Clone, Copy, Debug)]
 struct Level(u8);
@@ -55,13 +58,28 @@ pub(super) struct Plan {
     goal: Level,
     /// The room that was asked for.
     floor: Level,
-    /// The most that was needed at recent clears. It halves at each one that needed less.
+    /// The most that was needed at recent clears.
     refill: Level,
+    /// The clears that may still need less before `refill` starts to halve at each.
+    patience: u8,
 }
 
 impl Plan {
     pub const fn new() -> Self {
-        Self { grow_at: 0, shrink_below: 0, goal: Level(0), floor: Level(0), refill: Level(0) }
+        let one = Level(0);
+        Self { grow_at: 0, shrink_below: 0, goal: one, floor: one, refill: one, patience: 0 }
+    }
+
+    /// Notes a clear of a table that needed `heads`, and returns the heads to expect next time.
+    fn note_clear(&mut self, heads: u32) -> u32 {
+        if heads >= self.refill.heads() {
+            (self.refill, self.patience) = (Level::of(heads), CLEAR_PATIENCE);
+        } else if self.patience > 0 {
+            self.patience -= 1;
+        } else {
+            self.refill.0 -= 1;
+        }
+        self.refill.heads()
     }
 
     pub fn goal(&self) -> u32 {
@@ -115,8 +133,8 @@ impl Table {
     /// See the [module](super#safety).
     pub unsafe fn reserve<K: Keys>(
         &mut self,
-        storage: &impl Storage,
-        keys: &K,
+        storage: impl Storage,
+        keys: K,
         additional: usize,
     ) -> Result<(), K::Error> {
         if additional > 0 {
@@ -137,8 +155,8 @@ impl Table {
     /// See the [module](super#safety).
     pub unsafe fn anticipate<K: Keys>(
         &mut self,
-        storage: &impl Storage,
-        keys: &K,
+        storage: impl Storage,
+        keys: K,
         additional: usize,
     ) -> Result<(), K::Error> {
         // SAFETY: the caller's duties are the same.
@@ -155,8 +173,8 @@ impl Table {
     /// See the [module](super#safety).
     pub unsafe fn shrink_to<K: Keys>(
         &mut self,
-        storage: &impl Storage,
-        keys: &K,
+        storage: impl Storage,
+        keys: K,
         capacity: usize,
     ) -> Result<(), K::Error> {
         let floor = heads_for(capacity).unwrap_or(MAX_BUCKETS).min(self.room());
@@ -189,16 +207,15 @@ impl Table {
     /// # Safety
     ///
     /// See the [module](super#safety).
-    pub unsafe fn clear(&mut self, storage: &impl Storage, held: usize) {
+    pub unsafe fn clear(&mut self, storage: impl Storage, held: usize) {
         if held.max(self.len) == 0 || self.room() == 0 {
             return;
         }
         let shape = storage.shape();
         let needed = heads_for(held).unwrap_or(MAX_BUCKETS).max(2);
-        let recent = self.plan.refill.heads();
-        self.plan.refill = Level::of(needed.max(recent / 2));
-        let expect_refill = needed <= heads_in(shape, CLEAR_KEEPS_BYTES).max(recent * 2);
-        let kept = if expect_refill { self.plan.refill.heads() } else { 0 };
+        let most = heads_in(shape, CLEAR_KEEPS_BYTES).max(self.plan.refill.heads() * 2);
+        let expected = self.plan.note_clear(needed);
+        let kept = if needed <= most { expected } else { 0 };
         let kept = kept.max(self.plan.floor.heads()).max(heads_in(shape, KEPT_BYTES));
         let kept = kept.min(self.room());
         // SAFETY: there is room for the heads that stay in use.
@@ -216,7 +233,7 @@ impl Table {
     ///
     /// See the [module](super#safety).
     #[inline]
-    pub unsafe fn settle(&mut self, storage: &impl Storage, vacated: usize) {
+    pub unsafe fn settle(&mut self, storage: impl Storage, vacated: usize) {
         // SAFETY: the caller's duties are the same.
         unsafe {
             if vacated > self.overflows as usize / SLOTS {
@@ -241,34 +258,32 @@ impl Table {
     #[inline(never)]
     pub(super) unsafe fn make_room<K: Keys>(
         &mut self,
-        storage: &impl Storage,
-        keys: &K,
+        storage: impl Storage,
+        keys: K,
         hash: u64,
     ) -> Result<Slot, K::Error> {
         let shape = storage.shape();
-        // SAFETY: `storage` is this table's, and a full chain gets room for another bucket.
+        // SAFETY: `storage` is this table's.
         unsafe {
             if self.room() == 0 {
                 self.regions = Regions::single(storage)?;
                 self.plan.grow_at = SLOTS;
                 return Ok(self.regions.head(shape, 0).slot(0));
             }
-            if self.len >= self.plan.grow_at {
-                self.grow_a_little(storage, keys)?;
-            }
+            self.grow_a_little(storage, keys)?;
             let head = self.home(shape, hash);
-            if self.chain(shape, head).all(|bucket| bucket.tags().vacant().0 == 0) {
-                self.reserve_overflow(storage, 1)?;
-            }
-            Ok(self.vacant_slot(shape, self.regions.index_of(head), Tag::of(hash)))
+            Ok(match head.tags().vacant().next() {
+                Some(index) => head.slot(index),
+                None => self.overflow_slot(storage, head, Tag::of(hash))?,
+            })
         }
     }
 
     #[inline(never)]
     unsafe fn grow_a_little<K: Keys>(
         &mut self,
-        storage: &impl Storage,
-        keys: &K,
+        storage: impl Storage,
+        keys: K,
     ) -> Result<(), K::Error> {
         let (goal, room) = (self.plan.goal(), self.room());
         // SAFETY: `storage` is this table's, and the goal never exceeds the room.
@@ -293,14 +308,14 @@ impl Table {
     /// The slow path of a removal. Its pace has the table small by the time it is empty.
     #[cold]
     #[inline(never)]
-    pub(super) unsafe fn shrink_a_little(&mut self, storage: &impl Storage) {
+    pub(super) unsafe fn shrink_a_little(&mut self, storage: impl Storage) {
         let pace = self.heads / (self.len / 2).clamp(1, MAX_BUCKETS as usize) as u32;
         // SAFETY: the caller's duties are the same.
         unsafe { self.shrink(storage, STEP + pace) }
     }
 
     /// Aims at a size that suits the entries, and merges at most `limit` heads toward it.
-    unsafe fn shrink(&mut self, storage: &impl Storage, limit: u32) {
+    unsafe fn shrink(&mut self, storage: impl Storage, limit: u32) {
         let (shape, floor) = (storage.shape(), self.plan.floor.heads());
         let mut goal = (self.len / 2).min(MAX_BUCKETS as usize).next_power_of_two() as u32;
         if self.len >= (floor / (WAKE_RATIO * 4)) as usize {
@@ -328,8 +343,8 @@ impl Table {
     /// `ready` of those come into use.
     unsafe fn provide<K: Keys>(
         &mut self,
-        storage: &impl Storage,
-        keys: &K,
+        storage: impl Storage,
+        keys: K,
         entries: usize,
         ready: u32,
     ) -> Result<u32, K::Error> {
@@ -353,8 +368,8 @@ impl Table {
     /// Makes sure that there is room for `heads`.
     unsafe fn grow_room<K: Keys>(
         &mut self,
-        storage: &impl Storage,
-        keys: &K,
+        storage: impl Storage,
+        keys: K,
         heads: u32,
     ) -> Result<(), K::Error> {
         // SAFETY: `storage` is this table's, and regions only grow.
@@ -386,7 +401,7 @@ impl Table {
 
     /// Cuts the room to `heads`, which covers those in use, and the overflow region to `overflows`
     /// or what is in use. A storage that cannot do so leaves the table as large as it was.
-    unsafe fn trim(&mut self, storage: &impl Storage, heads: u32, overflows: u32) {
+    unsafe fn trim(&mut self, storage: impl Storage, heads: u32, overflows: u32) {
         if self.mask == 0 {
             return;
         }

@@ -86,10 +86,12 @@ impl Table {
     ///
     /// See the [module](super#safety).
     #[inline(always)]
-    pub unsafe fn find<P: Probe>(&self, shape: Shape, key: &P) -> Result<Option<Found>, P::Error> {
-        let hash = self.hash_of(key)?;
+    pub unsafe fn find<P: Probe>(&self, shape: Shape, key: P) -> Result<Option<Found>, P::Error> {
         // SAFETY: `shape` is this table's.
-        unsafe { self.search(shape, self.home(shape, hash), Tag::of(hash), key) }
+        unsafe {
+            let (hash, head) = self.start(shape, key)?;
+            self.search(shape, head, Tag::of(hash), key)
+        }
     }
 
     /// Looks for a key, and if it is absent makes room for it. All that can fail in an insertion
@@ -101,22 +103,24 @@ impl Table {
     #[inline(always)]
     pub unsafe fn entry<K: Keys>(
         &mut self,
-        storage: &impl Storage,
-        keys: &K,
-        key: &impl Probe<Error = K::Error>,
+        storage: impl Storage,
+        keys: K,
+        key: impl Probe<Error = K::Error>,
     ) -> Result<Entry, K::Error> {
         let shape = storage.shape();
-        let mut hash = self.hash_of(key)?;
         // SAFETY: `storage` is this table's, and `head` is found anew after the table changes.
         unsafe {
-            let head = self.home(shape, hash);
+            let (mut hash, head) = self.start(shape, key)?;
+            prefetch_body(shape, head);
             if let Some(found) = self.search(shape, head, Tag::of(hash), key)? {
                 return Ok(Entry::Occupied(found));
             }
-            if self.len < self.plan.grow_at
-                && let Some(index) = head.tags().vacant().next()
-            {
-                return Ok(Entry::Vacant(Vacancy { slot: head.slot(index), tag: Tag::of(hash) }));
+            if self.len < self.plan.grow_at {
+                let slot = match head.tags().vacant().next() {
+                    Some(index) => head.slot(index),
+                    None => self.overflow_slot(storage, head, Tag::of(hash))?,
+                };
+                return Ok(Entry::Vacant(Vacancy { slot, tag: Tag::of(hash) }));
             }
             cold_path();
             if self.mask == 0 && self.len == SLOTS {
@@ -149,12 +153,12 @@ impl Table {
     ///
     /// See the [module](super#safety).
     #[inline(always)]
-    pub unsafe fn remove(&mut self, storage: &impl Storage, found: Found) {
+    pub unsafe fn remove(&mut self, storage: impl Storage, found: Found) {
         // SAFETY: `found` is still valid, and `storage` is this table's.
         unsafe {
             self.vacate(found.slot);
             if found.head.next() != Link::NONE {
-                self.tidy(storage, self.regions.index_of(found.head));
+                self.fill_hole(storage, found.head);
             }
             if self.len < self.plan.shrink_below {
                 self.shrink_a_little(storage);
@@ -198,7 +202,7 @@ impl Table {
     ///
     /// See the [module](super#safety).
     #[inline]
-    pub unsafe fn release(&mut self, storage: &impl Storage) {
+    pub unsafe fn release(&mut self, storage: impl Storage) {
         // SAFETY: `storage` is this table's, and the regions are replaced.
         unsafe { self.regions.release(storage) };
         *self = Self { epoch: self.epoch.wrapping_add(1), ..Self::new() };
@@ -212,7 +216,7 @@ impl Table {
     /// See the [module](super#safety). Both tables have one shape.
     pub unsafe fn copy_from(
         &mut self,
-        storage: &impl Storage,
+        storage: impl Storage,
         source: &Self,
         mut copy: impl FnMut(Slot, Slot),
     ) -> Result<(), GrowError> {
@@ -245,9 +249,16 @@ impl Table {
         Ok(())
     }
 
+    /// The hash or fingerprint of a key, and the head at which to look for it.
     #[inline(always)]
-    fn hash_of<P: Probe>(&self, key: &P) -> Result<u64, P::Error> {
-        if self.mask == 0 { key.fingerprint() } else { key.hash() }
+    unsafe fn start<P: Probe>(&self, shape: Shape, key: P) -> Result<(u64, Bucket), P::Error> {
+        // SAFETY: there is always a head 0, and `shape` is this table's.
+        unsafe {
+            if self.mask == 0 {
+                return Ok((key.fingerprint()?, self.regions.head(shape, 0)));
+            }
+            key.hash().map(|hash| (hash, self.home(shape, hash)))
+        }
     }
 
     /// The head for a hash. If that one does not exist yet, it is still part of its parent.
@@ -280,28 +291,32 @@ impl Table {
         shape: Shape,
         head: Bucket,
         tag: Tag,
-        key: &P,
+        key: P,
     ) -> Result<Option<Found>, P::Error> {
-        let mut bucket = head;
-        // SAFETY: the buckets of a chain are in use, and a slot with a tag has a key.
+        // SAFETY: the head is in use, and a slot with a tag has a key.
         unsafe {
+            let mut candidates = head.tags().matching(tag);
+            if let Some(index) = candidates.next() {
+                prefetch_body(shape, head);
+                if key.matches(head.slot(index).key(shape))? {
+                    return Ok(Some(Found { slot: head.slot(index), head }));
+                }
+            } else if !head.may_overflow(tag) {
+                return Ok(None);
+            }
+            cold_path();
+            let mut bucket = head;
             loop {
-                for index in bucket.tags().matching(tag) {
-                    prefetch_body(shape, bucket);
-                    let slot = bucket.slot(index);
+                for slot in candidates.map(|index| bucket.slot(index)) {
                     if key.matches(slot.key(shape))? {
                         return Ok(Some(Found { slot, head }));
                     }
-                    cold_path();
                 }
-                if head.header.as_ref().filter_or_previous & tag.filter_bit() == 0 {
-                    return Ok(None);
-                }
-                cold_path();
                 match self.after(shape, bucket) {
-                    Some(next) => bucket = next,
-                    None => return Ok(None),
+                    Some(next) if head.may_overflow(tag) => bucket = next,
+                    _ => return Ok(None),
                 }
+                candidates = bucket.tags().matching(tag);
             }
         }
     }
