@@ -3,11 +3,13 @@
 use super::cache::{Cache, Cursor};
 use super::cycle::Job;
 use super::layout::Scan;
-use super::layouts::ShapeId;
+use super::layouts::{Entry, ShapeId};
 use super::size_class::BLOCK;
 use super::span::Plan;
 use super::{AllocError, Bump, Heap, HeapAddr, LayoutId};
+use std::cell::Cell;
 use std::fmt;
+use std::ptr::NonNull;
 use std::sync::Arc;
 
 /// One thread's access to a heap: its cursors, and its part in stopping the world.
@@ -21,16 +23,20 @@ pub struct Mutator {
     heap: Heap,
     cache: Arc<Cache>,
     entered: bool,
+    /// Entries of the layouts, by their id's low bits. Finding one in the table takes longer than
+    /// all the rest of an allocation.
+    recent: [Cell<(LayoutId, Option<NonNull<Entry>>)>; 32],
 }
 
-// SAFETY: `cursors` points into the cache, which is not tied to a thread.
+// SAFETY: the pointers are into the cache and the layouts, which are not tied to a thread.
 unsafe impl Send for Mutator {}
 
 impl Heap {
     /// A new mutator, which has not entered. It fails only if the system refuses a mapping.
     pub fn mutator(&self) -> Result<Mutator, AllocError> {
         let cache = self.shared.caches.lock().take().map_err(|cause| cause.refusing(1 << 20))?;
-        Ok(Mutator { cursors: cache.cursors(), heap: self.clone(), cache, entered: false })
+        let recent = [const { Cell::new((LayoutId(0), None)) }; _];
+        Ok(Mutator { cursors: cache.cursors(), heap: self.clone(), cache, entered: false, recent })
     }
 }
 
@@ -177,7 +183,7 @@ impl Mutator {
         may_ask: bool,
     ) -> Result<HeapAddr, AllocError> {
         debug_assert!(self.entered, "a mutator must enter before it allocates");
-        let entry = self.heap.layouts().entry(id);
+        let entry = self.entry(id);
         let bytes = bytes(entry.layout.size());
         let bump = self.heap.layouts().bump_of(entry, bytes);
         // SAFETY: the mutator has entered, and the bump is from its layouts.
@@ -185,6 +191,20 @@ impl Mutator {
             Some(object) => Ok(object),
             None => self.alloc_slowly(id, bytes, bump, may_ask),
         }
+    }
+
+    #[inline(always)]
+    fn entry(&self, id: LayoutId) -> &Entry {
+        let line = &self.recent[id.0 as usize % self.recent.len()];
+        if let (cached, Some(entry)) = line.get()
+            && cached == id
+        {
+            // SAFETY: entries never move, and the heap keeps their table.
+            return unsafe { entry.as_ref() };
+        }
+        let entry = self.heap.layouts().entry(id);
+        line.set((id, Some(entry.into())));
+        entry
     }
 
     /// What compiled code does inline.

@@ -18,12 +18,27 @@ impl SizeClass {
     /// The least class that holds `bytes`, unless that is zero or too large.
     #[inline]
     pub const fn of(bytes: usize) -> Option<Self> {
-        let last = bytes.wrapping_sub(1);
-        if last >= LARGEST {
-            return None;
+        // Some processors are slow to find a highest bit, so common sizes are looked up.
+        const BY_WORDS: [SizeClass; 256] = {
+            let (mut classes, mut index) = ([SizeClass(0); _], 0);
+            while index < classes.len() {
+                classes[index] = SizeClass::ending_at(index * 8);
+                index += 1;
+            }
+            classes
+        };
+        match bytes.wrapping_sub(1) {
+            last if last / 8 < BY_WORDS.len() => Some(BY_WORDS[last / 8]),
+            last if last < LARGEST => Some(Self::ending_at(last)),
+            _ => None,
         }
+    }
+
+    /// The class of an object whose last byte has this offset.
+    #[inline]
+    const fn ending_at(last: usize) -> Self {
         let step = (last | 64).ilog2() as usize - 3;
-        Some(Self(((step - 3) * 8 + (last >> step)) as u8))
+        Self(((step - 3) * 8 + (last >> step)) as u8)
     }
 
     pub fn all() -> impl Iterator<Item = Self> {
