@@ -5,7 +5,11 @@ mod gc_work;
 use gc_work::{Linking, Worker, trees};
 use gort::gc::Settings;
 use gort_benches::peers::{go, numbers_from, race, time, wanted};
+use std::env;
 use std::process::Command;
+
+/// Peak memory belongs to a process, so the layouts are used in a child that has this variable.
+const CHILD: &str = "GORT_BENCH_LAYOUTS";
 
 fn binary_trees() {
     println!("depth  gort ms  gc-arena  ratio     Box  ratio      Go  ratio");
@@ -38,7 +42,7 @@ fn marking() {
 }
 
 /// Fifty 64-byte layouts take turns, and one object in a hundred joins a list.
-fn use_layouts() {
+fn use_layouts(each: usize) {
     let mut worker = Worker::new(Settings::default());
     // SAFETY: each survivor is linked from the rooted head before the next allocation.
     let elapsed = time(|| unsafe {
@@ -46,7 +50,7 @@ fn use_layouts() {
         let _root = worker.0.heap().root(head);
         for pattern in 0..50 {
             let kind = worker.kind(64, pattern << 1 | 1);
-            for index in 0..400_000 {
+            for index in 0..each {
                 let object = worker.alloc(kind, []);
                 if index % 100 == 0 {
                     object.as_ptr::<usize>().write(head.as_ptr::<usize>().replace(object.get()));
@@ -60,17 +64,19 @@ fn use_layouts() {
 }
 
 fn layouts() {
-    println!("50 layouts  peak MiB      ms");
-    let ours = numbers_from(Command::new(std::env::current_exe().unwrap()).arg("--use-layouts"));
-    for (name, figures) in [("gort", ours), ("Go", go("gc", &["layouts"]))] {
-        figures.inspect(|figures| println!("{name:10}{:10.1}{:8.0}", figures[0], figures[1] * 1e3));
+    println!("objects of each layout  gort MiB      ms  Go MiB      ms");
+    for each in ["40000", "400000", "2000000"] {
+        let mut ours = Command::new(env::current_exe().unwrap());
+        let peers = [numbers_from(ours.env(CHILD, each)), go("gc", &["layouts", each])];
+        let columns =
+            peers.iter().flatten().map(|peer| format!("{:8.1}{:8.0}", peer[0], peer[1] * 1e3));
+        println!("{each:>22}  {}", String::from_iter(columns));
     }
 }
 
 fn main() {
-    // Peak memory belongs to a process, so that work runs in one of its own.
-    if std::env::args().any(|argument| argument == "--use-layouts") {
-        return use_layouts();
+    if let Ok(each) = env::var(CHILD) {
+        return use_layouts(each.parse().unwrap());
     }
     let tables: [(_, fn()); _] =
         [("trees", binary_trees), ("marking", marking), ("layouts", layouts)];

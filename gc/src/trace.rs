@@ -11,7 +11,9 @@ use std::sync::{Arc, Mutex, OnceLock, RwLock, atomic};
 ///
 /// A type that holds pointers, through a lifetime or a type parameter that is not `'static`, cannot
 /// also implement `Drop`: the objects that it points to may be freed first. Give the destructor to
-/// the type of a field. Destructors run on whichever thread sweeps, or drops the heap.
+/// the type of a field. Destructors run on whichever thread sweeps, in the middle of one of its
+/// allocations, or drops the heap. So they must not open a scope, or wait for a lock that a thread
+/// may hold while it allocates. A panic in one is reported and goes no further.
 ///
 /// ```
 /// use gort_gc::{Gc, Heap, Trace};

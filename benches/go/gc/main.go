@@ -1,7 +1,7 @@
 // The work of benches/gc_peers.rs on Go's collector.
 //
-//	layouts   prints the peak memory in MiB, and the seconds taken
-//	trees     prints the least seconds taken
+//	layouts EACH   prints the peak memory in MiB, and the seconds taken
+//	trees DEPTH    prints the least seconds taken
 package main
 
 import (
@@ -16,7 +16,7 @@ import (
 )
 
 // Fifty 64-byte types take turns, and one object in a hundred joins a list through its first word.
-func layouts() {
+func layouts(each int) {
 	var head unsafe.Pointer
 	start := time.Now()
 	for pattern := range 50 {
@@ -28,7 +28,7 @@ func layouts() {
 			}
 		}
 		layout := reflect.StructOf(fields)
-		for i := range 400_000 {
+		for i := range each {
 			object := reflect.New(layout).UnsafePointer()
 			if i%100 == 0 {
 				*(*unsafe.Pointer)(object), head = head, object
@@ -77,10 +77,6 @@ func trees(deepest int) {
 }
 
 func main() {
-	if os.Args[1] == "layouts" {
-		layouts()
-		return
-	}
-	deepest, _ := strconv.Atoi(os.Args[2])
-	trees(deepest)
+	size, _ := strconv.Atoi(os.Args[2])
+	map[string]func(int){"layouts": layouts, "trees": trees}[os.Args[1]](size)
 }

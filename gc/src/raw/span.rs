@@ -17,8 +17,9 @@ use super::layout::{DropFn, Scan};
 use super::layouts::{Layouts, Shape, ShapeId};
 use super::size_class::BLOCK;
 use std::cell::Cell;
+use std::mem;
 use std::ops::Range;
-use std::panic;
+use std::panic::{self, AssertUnwindSafe};
 use std::ptr::{self, NonNull};
 use std::sync::atomic::AtomicU8;
 
@@ -295,8 +296,8 @@ impl<'a> Span<'a> {
             // SAFETY: the object is dead, and this sweep frees its slot.
             let outcome =
                 panic::catch_unwind(|| unsafe { drop(ptr::with_exposed_provenance_mut(object)) });
-            // Dropping the payload could panic in turn.
-            std::mem::forget(outcome);
+            // Dropping the panic's payload could panic in turn.
+            mem::forget(panic::catch_unwind(AssertUnwindSafe(|| mem::drop(outcome))));
         }
         if poison {
             // SAFETY: the object is dead.
