@@ -1,4 +1,5 @@
 //! The slowest single insertion and removal on the way to 10M entries and back, and memory.
+//! The keys are integers, or with the argument `str` strings.
 
 mod map_work;
 
@@ -11,11 +12,12 @@ const ENTRIES: usize = 10_000_000;
 /// Any one run may be interrupted, or be given memory that a hypervisor has yet to back.
 const RUNS: usize = 5;
 
+type Run<K> = fn(&[K]) -> Option<Duration>;
+
 /// Prints the slowest insertion and removal of the best run, and of the worst.
-fn report(name: &str, mut run: impl FnMut() -> [Duration; 2]) {
-    let runs = [(); RUNS].map(|()| run());
-    let [insert, remove] = [0, 1].map(|operation| {
-        let mut times = runs.map(|run| run[operation].as_secs_f64() * 1e3);
+fn report<K>(name: &str, keys: &[K], runs: [Run<K>; 2]) {
+    let [insert, remove] = runs.map(|run| {
+        let mut times = [(); RUNS].map(|()| run(keys).unwrap_or_default().as_secs_f64() * 1e3);
         times.sort_by(f64::total_cmp);
         format!("{:.2} to {:.2} ms", times[0], times[RUNS - 1])
     });
@@ -23,17 +25,21 @@ fn report(name: &str, mut run: impl FnMut() -> [Duration; 2]) {
 }
 
 fn latency<K: Copy + Eq + Hash>(name: &str, keys: &[K]) {
-    report(&format!("{name}, gort"), || ours::slowest(keys));
+    report(&format!("{name}, gort"), keys, [ours::slowest_insert, ours::slowest_remove]);
     #[cfg(target_os = "linux")]
     {
         // SAFETY: this only changes how the kernel backs the process's memory.
         let small_pages =
             |on: u64| unsafe { libc::prctl(libc::PR_SET_THP_DISABLE, on, 0_u64, 0_u64, 0_u64) };
         small_pages(1);
-        report(&format!("{name}, gort without huge pages"), || ours::slowest(keys));
+        report(
+            &format!("{name}, gort without huge pages"),
+            keys,
+            [ours::slowest_insert, ours::slowest_remove],
+        );
         small_pages(0);
     }
-    report(&format!("{name}, hashbrown"), || theirs::slowest(keys));
+    report(&format!("{name}, hashbrown"), keys, [theirs::slowest_insert, theirs::slowest_remove]);
     if let Some(go) = go(name, keys.len(), &["slowest"]) {
         println!("{name}, Go: slowest insert {:.2} ms at best", go[0] / 1e6);
     }
@@ -64,6 +70,9 @@ fn memory() {
 
 fn main() {
     memory();
-    latency("u64", &Input::integers(ENTRIES).present);
-    latency("str", &Input::strings(ENTRIES).present);
+    if std::env::args().any(|argument| argument == "str") {
+        latency("str", &Input::strings(ENTRIES).present);
+    } else {
+        latency("u64", &Input::integers(ENTRIES).present);
+    }
 }

@@ -8,6 +8,7 @@ use crate::raw::{self, Entries, GrowError, Shape, Slot, Storage, Table, system};
 use std::alloc::{Layout, handle_alloc_error};
 use std::marker::PhantomData;
 use std::mem::{self, needs_drop};
+use std::ops::Range;
 use std::ptr::NonNull;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -85,6 +86,12 @@ unsafe impl<K, V> Storage for Heap<'_, K, V> {
     unsafe fn resize(&self, block: NonNull<u8>, old: Layout, new: Layout) -> Option<NonNull<u8>> {
         // SAFETY: the block came from `system`.
         unsafe { system::resize(block, old, new) }
+    }
+
+    #[inline]
+    unsafe fn discard(&self, block: NonNull<u8>, layout: Layout, unused: Range<usize>) {
+        // SAFETY: the block came from `system`, and the table needs nothing of its end.
+        unsafe { system::discard(block, layout, unused) }
     }
 }
 

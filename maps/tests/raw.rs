@@ -114,6 +114,12 @@ unsafe impl Storage for &Runtime {
         // SAFETY: the table has given the block up.
         unsafe { block.write_bytes(0xdb, layout.size()) };
     }
+
+    unsafe fn discard(&self, block: NonNull<u8>, layout: Layout, unused: std::ops::Range<usize>) {
+        assert!(unused.start <= unused.end && unused.end <= layout.size());
+        // SAFETY: the table does not need the rest of the block.
+        unsafe { block.add(unused.start).write_bytes(0xdb, layout.size() - unused.start) };
+    }
 }
 
 impl Keys for &Runtime {

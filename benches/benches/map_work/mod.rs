@@ -259,12 +259,16 @@ macro_rules! work_for {
                 }
             }
 
-            /// The slowest insertion of `keys` into a new map, and the slowest removal of them.
-            pub fn slowest<K: Copy + Eq + Hash>(keys: &[K]) -> [Duration; 2] {
+            /// The slowest insertion of `keys` into a new map.
+            pub fn slowest_insert<K: Copy + Eq + Hash>(keys: &[K]) -> Option<Duration> {
                 let mut map = Map::new();
-                let insert = keys.iter().map(|&key| timed(1, || map.insert(key, 0_u64)).0).max();
-                let remove = keys.iter().map(|key| timed(1, || map.remove(key)).0).max();
-                [insert, remove].map(Option::unwrap_or_default)
+                keys.iter().map(|&key| timed(1, || map.insert(key, 0_u64)).0).max()
+            }
+
+            /// The slowest removal of `keys` from a map that has them.
+            pub fn slowest_remove<K: Copy + Eq + Hash>(keys: &[K]) -> Option<Duration> {
+                let mut map = fill(Map::new(), keys);
+                keys.iter().map(|key| timed(1, || map.remove(key)).0).max()
             }
         }
     };

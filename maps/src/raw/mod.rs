@@ -71,6 +71,7 @@ pub use table::{Entry, Found, Table, Vacancy};
 
 use std::alloc::Layout;
 use std::fmt;
+use std::ops::Range;
 use std::ptr::NonNull;
 
 /// Where a table lives.
@@ -111,6 +112,16 @@ pub unsafe trait Storage: Copy {
         }
         Some(moved)
     }
+
+    /// Says that the contents of a block from `unused.start` to its end are no longer needed, and
+    /// that those from `unused.end` were not before. A shrinking table reports this as it goes, so
+    /// that pages can be returned a few at a time, and not all in one `resize`.
+    ///
+    /// # Safety
+    ///
+    /// `block` came from this storage with `layout`, `unused` lies within it, and what is said is so.
+    #[expect(unused_variables, reason = "a storage need not act on it")]
+    unsafe fn discard(&self, block: NonNull<u8>, layout: Layout, unused: Range<usize>) {}
 }
 
 /// A key that is looked for.

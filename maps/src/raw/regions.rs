@@ -3,6 +3,7 @@
 use super::bucket::{Bucket, Header, Link};
 use super::{GrowError, Shape, Storage};
 use std::alloc::Layout;
+use std::ops::Range;
 use std::ptr::NonNull;
 
 /// The most buckets in a region. A [`Link`] can name them all.
@@ -164,6 +165,18 @@ impl Regions {
         unsafe {
             self.resize(storage, Region::Bodies, buckets)?;
             self.resize(storage, Region::Headers, buckets)
+        }
+    }
+
+    /// Tells `storage`, which is the table's, that `heads` were the last in use and no longer are.
+    #[inline]
+    pub unsafe fn discard_heads(&self, storage: impl Storage, heads: Range<u32>) {
+        for region in [Region::Headers, Region::Bodies] {
+            if let Some((block, layout)) = self.block(storage.shape(), region) {
+                let offset = |head| head as usize * (layout.size() / self.room(region) as usize);
+                // SAFETY: the block came from `storage`, and had room for these heads.
+                unsafe { storage.discard(block, layout, offset(heads.start)..offset(heads.end)) }
+            }
         }
     }
 

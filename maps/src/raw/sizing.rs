@@ -328,8 +328,12 @@ impl Table {
             if self.len == 0 {
                 self.reset(shape, goal);
             } else if !storage.has_cursors() {
+                let before = self.heads;
                 // Without memory for an overflow bucket, the table stays larger for now.
-                _ = self.merge_until(storage, goal.max(self.heads.saturating_sub(limit)));
+                _ = self.merge_until(storage, goal.max(before.saturating_sub(limit)));
+                if self.heads >= floor {
+                    self.regions.discard_heads(storage, self.heads..before);
+                }
             }
             let room = floor.max(goal).max(self.mask + 1);
             if room < self.room() {

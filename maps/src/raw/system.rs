@@ -4,6 +4,7 @@
 //! which goes back to the kernel when it is released. All else comes from the global allocator.
 
 use std::alloc::{self, Layout};
+use std::ops::Range;
 use std::ptr::NonNull;
 
 /// Allocates a block.
@@ -60,6 +61,22 @@ pub unsafe fn resize(block: NonNull<u8>, old: Layout, new: Layout) -> Option<Non
     }
 }
 
+/// Returns to the kernel the huge pages of a block that start within `unused`.
+///
+/// # Safety
+///
+/// `block` came from this module with `layout`, and `unused` lies within it. Its contents from
+/// `unused.start` to its end are not needed.
+#[inline]
+#[cfg_attr(not(target_os = "linux"), expect(unused_variables, reason = "only mappings can"))]
+pub unsafe fn discard(block: NonNull<u8>, layout: Layout, unused: Range<usize>) {
+    #[cfg(target_os = "linux")]
+    if mapping::length(layout).is_some() {
+        // SAFETY: a block with this layout is a mapping.
+        unsafe { mapping::discard(block, unused) }
+    }
+}
+
 /// The bytes that a block takes, which for a mapping is a whole number of huge pages.
 pub fn footprint(layout: Layout) -> usize {
     #[cfg(target_os = "linux")]
@@ -105,6 +122,16 @@ mod mapping {
     pub unsafe fn unmap(block: NonNull<u8>, length: usize) {
         // SAFETY: the caller owns the mapping, and gives it up.
         unsafe { libc::munmap(block.as_ptr().cast(), length) };
+    }
+
+    pub unsafe fn discard(block: NonNull<u8>, unused: std::ops::Range<usize>) {
+        let [start, end] = [unused.start, unused.end].map(|at| at.next_multiple_of(HUGE_PAGE));
+        if start < end {
+            // SAFETY: the mapping is whole huge pages, and the caller needs nothing after `start`.
+            unsafe {
+                libc::madvise(block.add(start).as_ptr().cast(), end - start, libc::MADV_DONTNEED)
+            };
+        }
     }
 
     fn checked(address: *mut libc::c_void) -> Option<NonNull<u8>> {
