@@ -1,7 +1,22 @@
-//! The Go runtime, rebuilt in Rust.
+//! The Go runtime, rebuilt in Rust. This crate gathers the others, each of which is useful alone.
+//!
+//! | Module | What it is |
+//! |---|---|
+//! | [`stacks`] | stacks that split or move, with a safe frame API for interpreters |
+//! | [`gc`] | a precise, parallel mark-and-sweep collector |
+//! | [`maps`] | Go's hash map, as a Rust collection |
+//! | [`pool`] | Go's `sync.Pool` |
+//! | `runtime` | the scheduler, channels, locks and panics, for Rust futures and compiled code |
+//! | `codegen` | a typed IR, compiled to machine code that runs on those stacks |
+//!
+//! The last two need x86-64 Linux, and the feature `native`, which is on by default.
 
+#[cfg(feature = "native")]
+pub use gort_codegen as codegen;
 pub use gort_maps as maps;
 pub use gort_pool as pool;
+#[cfg(feature = "native")]
+pub use gort_runtime as runtime;
 pub use gort_stacks as stacks;
 
 pub mod gc {
@@ -10,3 +25,7 @@ pub mod gc {
     pub use gort_gc::TraceThroughGort as Trace;
     pub use gort_gc::*;
 }
+
+#[cfg(all(doctest, feature = "native"))]
+#[doc = include_str!("../README.md")]
+struct Readme;

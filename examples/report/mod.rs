@@ -59,3 +59,18 @@ fn cell(value: &Value) -> String {
         other => other.to_string(),
     }
 }
+
+/// Runs an example. An error is printed as a sentence, and ends it with status 1.
+pub fn main(example: fn() -> Result<(), Box<dyn std::error::Error>>) {
+    wants_json();
+    if let Err(error) = example() {
+        eprintln!("error: {error}");
+        std::process::exit(1);
+    }
+}
+
+/// Both values of a toggle, or only the `chosen` one if its variable is set.
+pub fn both_unless_set<T>(variable: &str, chosen: T, both: [T; 2]) -> Vec<T> {
+    let is_set = std::env::var_os(variable).is_some_and(|value| !value.is_empty());
+    if is_set { vec![chosen] } else { both.into() }
+}

@@ -76,8 +76,8 @@ pub struct Context {
 
 /// How to go on.
 pub enum Resume<'a> {
-    /// Call a closure, whose first word is its code, on a stack with no frames.
-    Start(usize),
+    /// Call a closure, whose first word is its code, with one argument, on a stack with no frames.
+    Start(usize, u64),
     /// Return this from [`call_helper`].
     Return(u64),
     /// Return from [`pause`] or [`morestack`], with what [`Machine::registers`] held then.
@@ -228,7 +228,10 @@ impl Machine {
         self.context.store(context, Relaxed);
         self.owner.store(owner, Relaxed);
         let (entry, value): (unsafe extern "C" fn(), u64) = match how {
-            Resume::Start(closure) => (start, closure as u64),
+            Resume::Start(closure, argument) => {
+                self.scratch.store(argument, Relaxed);
+                (start, closure as u64)
+            }
             Resume::Return(value) => (return_to_caller, value),
             Resume::Unpause(registers) => {
                 // SAFETY: the machine is idle, and belongs to this thread.
@@ -265,7 +268,7 @@ impl Machine {
 
 #[unsafe(naked)]
 unsafe extern "C" fn start() {
-    naked_asm!("mov rdi, rax", "jmp [rax]")
+    naked_asm!("mov rdi, rax", "mov rsi, [r15 + {}]", "jmp [rax]", const offset_of!(Machine, scratch))
 }
 
 #[unsafe(naked)]

@@ -118,8 +118,8 @@ impl Cache {
     }
 
     #[inline]
-    pub(super) fn inherit(&mut self) -> Option<Block> {
-        let block = self.inherited.pop()?;
+    pub(super) fn inherit(&mut self, at_most: usize) -> Option<Block> {
+        let block = self.inherited.pop_if(|block| block.size() <= at_most)?;
         self.inherited_bytes -= block.size();
         self.stats.bytes += block.size() as isize;
         Some(block)

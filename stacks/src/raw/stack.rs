@@ -43,7 +43,10 @@ impl Stack {
         policy: &Policy,
         exit: Pc,
     ) -> Result<(Self, Position), GrowError> {
-        let inherited = cache.inherit();
+        let inherited = match policy.strategy {
+            Strategy::Contiguous => cache.inherit(policy.limit),
+            Strategy::Segmented => None,
+        };
         let block = inherited.map_or_else(|| cache.take(policy.strategy.first_block()), Ok)?;
         let link = link_of(&block);
         let position = Position { sp: link - WORD, fp: StackAddr(0) };

@@ -1,0 +1,253 @@
+//! Everything that leaves the function's own code: calls, services, checks, polls and allocation.
+//!
+//! A call that returns into a loop makes Cranelift spill on the hot path, even from a cold block. So
+//! polls and refills, which do return, use a convention that keeps every register.
+
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::types::I64;
+use cranelift_codegen::ir::{
+    self as clif, AbiParam, BlockArg, InstBuilder, Signature, SourceLoc, Value,
+};
+use cranelift_codegen::isa::CallConv;
+use fixedbitset::FixedBitSet;
+use gort_runtime::abi::{CURSORS, Cursor, FaultCode, INTERRUPT, LIMIT, POLL, SCRATCH};
+use smallvec::SmallVec;
+
+use super::Target;
+use super::body::{Lowering, NEVER, machine_type};
+use super::memory::plain;
+use crate::{Op, Operand, Service, Type, Var};
+
+pub(super) fn signature(
+    params: impl IntoIterator<Item = Type>,
+    results: impl IntoIterator<Item = Type>,
+) -> Signature {
+    let param = |ty| AbiParam::new(machine_type(ty));
+    Signature {
+        params: params.into_iter().map(param).collect(),
+        returns: results.into_iter().map(param).collect(),
+        call_conv: CallConv::Tail,
+    }
+}
+
+enum Callee {
+    Direct(clif::FuncRef),
+    Indirect(clif::SigRef, Value),
+}
+
+impl<'a> Lowering<'a, '_> {
+    pub fn import(&mut self, target: Target) -> clif::FuncRef {
+        *self.imports.entry(target).or_insert_with(|| {
+            let signature = match target {
+                Target::Function(id) => signature(
+                    self.module[id].param_types(),
+                    self.module[id].results.iter().copied(),
+                ),
+                Target::Service(service) => {
+                    signature(service.params().iter().copied(), service.results().iter().copied())
+                }
+                Target::Pause | Target::Morestack => Signature::new(CallConv::PreserveAll),
+            };
+            let name = clif::UserExternalName::new(0, self.frame.targets.len() as u32);
+            self.frame.targets.push(target);
+            let name =
+                clif::ExternalName::user(self.builder.func.declare_imported_user_function(name));
+            let signature = self.builder.import_signature(signature);
+            self.builder.import_function(clif::ExtFuncData {
+                name,
+                signature,
+                colocated: true,
+                patchable: false,
+            })
+        })
+    }
+
+    /// A word of the running thread's state. The thread may differ after any stop.
+    pub fn thread_word(&mut self, offset: i32) -> Value {
+        let thread = self.builder.ins().get_pinned_reg(I64);
+        self.builder.ins().load(I64, plain(), thread, offset)
+    }
+
+    /// Emits one call, marked so that its return address can be given a map.
+    fn at_stop<T>(&mut self, live: &'a FixedBitSet, emit: impl FnOnce(&mut Self) -> T) -> T {
+        self.builder.set_srcloc(SourceLoc::new(self.frame.stops.len() as u32));
+        self.frame.stops.push((live, self.line));
+        let emitted = emit(self);
+        self.builder.set_srcloc(SourceLoc::default());
+        emitted
+    }
+
+    /// A call during which the stack may move or unwind.
+    fn invoke(
+        &mut self,
+        callee: Callee,
+        arguments: &[Value],
+        live: &'a FixedBitSet,
+        cold: bool,
+    ) -> SmallVec<[Value; 8]> {
+        self.send_home(live, true);
+        let Some(pad) = self.function[self.block].unwind else {
+            let call = self.at_stop(live, |this| match callee {
+                Callee::Direct(function) => this.builder.ins().call(function, arguments),
+                Callee::Indirect(signature, code) => {
+                    this.builder.ins().call_indirect(signature, code, arguments)
+                }
+            });
+            return self.builder.inst_results(call).into();
+        };
+
+        let signature = match callee {
+            Callee::Direct(function) => self.builder.func.dfg.ext_funcs[function].signature,
+            Callee::Indirect(signature, _) => signature,
+        };
+        let (landing, next) = (self.edge(pad), self.new_block(cold));
+        let returns = self.builder.func.dfg.signatures[signature].returns.clone();
+        let results = returns
+            .iter()
+            .map(|result| self.builder.append_block_param(next, result.value_type))
+            .collect();
+        let returned: Vec<_> = (0..returns.len() as u32).map(BlockArg::TryCallRet).collect();
+        let dfg = &mut self.builder.func.dfg;
+        let (normal, landing) = (dfg.block_call(next, &returned), dfg.block_call(landing, &[]));
+        let table = clif::ExceptionTableData::new(
+            signature,
+            normal,
+            [clif::ExceptionTableItem::Default(landing)],
+        );
+        let table = dfg.exception_tables.push(table);
+        self.at_stop(live, |this| match callee {
+            Callee::Direct(function) => this.builder.ins().try_call(function, arguments, table),
+            Callee::Indirect(_, code) => {
+                this.builder.ins().try_call_indirect(code, arguments, table)
+            }
+        });
+        self.go_on_in(next);
+        results
+    }
+
+    /// Switches to a block whose predecessors have all been emitted.
+    fn go_on_in(&mut self, block: clif::Block) {
+        self.builder.switch_to_block(block);
+        self.builder.seal_block(block);
+    }
+
+    fn define_all(&mut self, vars: &[Var], values: &[Value]) {
+        vars.iter().zip(values).for_each(|(&var, &value)| self.define(var, value));
+    }
+
+    pub fn call(&mut self, operands: &[Operand], results: &[Var], live: &'a FixedBitSet) {
+        let arguments = self.values(&operands[1..]);
+        let callee = match operands[0] {
+            Operand::Function(id) => Callee::Direct(self.import(Target::Function(id))),
+            code => {
+                let params = operands[1..].iter().map(|&argument| self.function.type_of(argument));
+                let signature = signature(params, results.iter().map(|&var| self.function[var].ty));
+                Callee::Indirect(self.builder.import_signature(signature), self.value(code))
+            }
+        };
+        let values = self.invoke(callee, &arguments, live, false);
+        self.define_all(results, &values);
+    }
+
+    /// `live` is there unless the service is a leaf.
+    pub fn service(
+        &mut self,
+        service: Service,
+        operands: &[Operand],
+        results: &[Var],
+        live: Option<&'a FixedBitSet>,
+    ) {
+        let (arguments, function) = (self.values(operands), self.import(Target::Service(service)));
+        let values = match live {
+            Some(live) => self.invoke(Callee::Direct(function), &arguments, live, false),
+            None => {
+                let call = self.builder.ins().call(function, &arguments);
+                self.builder.inst_results(call).into()
+            }
+        };
+        self.define_all(results, &values);
+    }
+
+    /// Runs `rare` if `condition` is as given, and goes on in `next`. Pointers stay where they were.
+    fn aside(&mut self, condition: Value, when: bool, rare: impl FnOnce(&mut Self, clif::Block)) {
+        let (aside, next) = (self.new_block(true), self.new_block(false));
+        let (then, otherwise) = if when { (aside, next) } else { (next, aside) };
+        self.builder.ins().brif(condition, then, &[], otherwise, &[]);
+        let before = self.here.clone();
+        self.go_on_in(aside);
+        rare(self, next);
+        self.here = before;
+        self.go_on_in(next);
+    }
+
+    /// A check, or that of a division.
+    pub fn check(&mut self, op: Op, operands: &[Operand], live: &'a FixedBitSet) {
+        let zero = Operand::from(0);
+        let (passes, code, details) = match (op, operands) {
+            (Op::CheckNil, &[pointer]) => {
+                (self.value(pointer), FaultCode::Nil as u64, [zero, zero])
+            }
+            (Op::CheckIndex, &[index, len]) => {
+                (self.compute(Op::LtU, operands, Type::I8), FaultCode::Index as u64, [index, len])
+            }
+            (Op::Check, &[passes, Operand::Const(_, code), x, y]) => {
+                (self.value(passes), FaultCode::FirstCheck as u64 + code, [x, y])
+            }
+            _ => (self.value(operands[1]), FaultCode::DivideByZero as u64, [zero, zero]),
+        };
+        self.aside(passes, false, |this, _| {
+            let arguments = this.values(&[Operand::Const(Type::I64, code), details[0], details[1]]);
+            let fault = Callee::Direct(this.import(Target::Service(Service::Fault)));
+            this.invoke(fault, &arguments, live, true);
+            this.builder.ins().trap(NEVER);
+        });
+    }
+
+    fn pause(&mut self, request: u64, live: &'a FixedBitSet) {
+        self.send_home(live, false);
+        let (thread, request) = (
+            self.builder.ins().get_pinned_reg(I64),
+            self.builder.ins().iconst(I64, request as i64),
+        );
+        self.builder.ins().store(plain(), request, thread, SCRATCH);
+        let pause = self.import(Target::Pause);
+        self.at_stop(live, |this| this.builder.ins().call(pause, &[]));
+    }
+
+    pub fn poll(&mut self, live: &'a FixedBitSet) {
+        let limit = self.thread_word(LIMIT);
+        let interrupted = self.builder.ins().icmp_imm_s(IntCC::Equal, limit, INTERRUPT as i64);
+        self.aside(interrupted, true, |this, next| {
+            this.pause(POLL, live);
+            this.builder.ins().jump(next, &[]);
+        });
+    }
+
+    pub fn allocate(&mut self, layout: Operand, result: Var, live: &'a FixedBitSet) {
+        let Operand::Layout(id) = layout else { unreachable!("the verifier has seen a layout") };
+        let Some(bump) = self.symbols.bumps[id.index()] else {
+            return self.service(Service::NewArray, &[layout, 1.into()], &[result], Some(live));
+        };
+        let cursor = bump.cursor * size_of::<Cursor>();
+        let [next_at, end_at] =
+            [std::mem::offset_of!(Cursor, next), std::mem::offset_of!(Cursor, end)]
+                .map(|field| (cursor + field) as i32);
+        let cursors = self.thread_word(CURSORS);
+        let object = self.builder.ins().load(I64, plain(), cursors, next_at);
+        let next = self.builder.ins().iadd_imm_s(object, bump.stride as i64);
+        let end = self.builder.ins().load(I64, plain(), cursors, end_at);
+        let is_spent = self.builder.ins().icmp(IntCC::UnsignedGreaterThan, next, end);
+
+        let done = self.new_block(false);
+        let allocated = self.builder.append_block_param(done, I64);
+        self.aside(is_spent, true, |this, _| {
+            this.pause(this.symbols.layouts[id.index()].0.into(), live);
+            let object = this.thread_word(SCRATCH);
+            this.builder.ins().jump(done, &[object.into()]);
+        });
+        self.builder.ins().store(plain(), next, cursors, next_at);
+        self.builder.ins().jump(done, &[object.into()]);
+        self.go_on_in(done);
+        self.define(result, allocated);
+    }
+}

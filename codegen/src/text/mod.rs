@@ -1,0 +1,7 @@
+//! The text form, which docs/ir.md describes. Printing and then parsing gives the same module.
+
+mod lexer;
+mod parser;
+mod printer;
+
+pub(crate) use printer::Printer;

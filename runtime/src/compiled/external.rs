@@ -1,0 +1,174 @@
+//! Rust functions that compiled code calls.
+
+use std::fmt;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+
+use super::abi::Type;
+use crate::Fault;
+
+type Body = dyn Fn(&[u64], &mut [u64]) + Send + Sync;
+
+/// A Rust function that compiled code can call. It runs on the thread's own stack, and a panic in it
+/// becomes a panic of the goroutine.
+///
+/// ```
+/// let hypot = gort_runtime::Extern::new("hypot", |x: f64, y: f64| x.hypot(y));
+/// assert_eq!(hypot.params().len(), 2);
+/// ```
+#[derive(Clone)]
+pub struct Extern {
+    name: String,
+    params: Vec<Type>,
+    results: Vec<Type>,
+    pub(super) may_block: bool,
+    body: Arc<Body>,
+}
+
+impl Extern {
+    /// A function of up to eight numbers or pointers, which returns nothing, one, or a tuple.
+    ///
+    /// While it runs, its goroutine counts as stopped: collections go ahead, and its worker is
+    /// replaced if it blocks. What its pointer arguments lead to stays alive and in place.
+    pub fn new<Params>(name: impl Into<String>, function: impl HostFunction<Params>) -> Self {
+        function.into_extern(name.into())
+    }
+
+    /// As [`new`](Self::new), for any signature. Each value is at the low end of a word.
+    pub fn untyped(
+        name: impl Into<String>,
+        params: &[Type],
+        results: &[Type],
+        body: impl Fn(&[u64], &mut [u64]) + Send + Sync + 'static,
+    ) -> Self {
+        let (params, results) = (params.into(), results.into());
+        Self { name: name.into(), params, results, may_block: true, body: Arc::new(body) }
+    }
+
+    /// Makes calls cheaper, for a function that returns at once and does not call into the instance.
+    /// A collection waits for it.
+    #[must_use]
+    pub fn quick(self) -> Self {
+        Self { may_block: false, ..self }
+    }
+
+    /// Its name.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The types of its parameters.
+    pub fn params(&self) -> &[Type] {
+        &self.params
+    }
+
+    /// The types of its results.
+    pub fn results(&self) -> &[Type] {
+        &self.results
+    }
+
+    /// Calls it as compiled code does.
+    #[inline]
+    pub fn call(&self, arguments: &[u64], results: &mut [u64]) -> Result<(), Fault> {
+        let call = AssertUnwindSafe(|| (self.body)(arguments, results));
+        catch_unwind(call).map_err(|payload| Fault::from_rust_panic(&*payload))
+    }
+}
+
+impl fmt::Debug for Extern {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "extern {}{:?} -> {:?}", self.name, self.params, self.results)
+    }
+}
+
+/// A Rust type that fits in a register.
+pub trait Scalar: Sized {
+    /// What compiled code takes it for.
+    const TYPE: Type;
+    /// Reads it from the low end of a word.
+    fn from_word(word: u64) -> Self;
+    /// Puts it at the low end of a word.
+    fn to_word(self) -> u64;
+}
+
+macro_rules! scalars {
+    ($($rust:ty: $type:ident, $from:expr, $to:expr;)*) => {$(
+        impl Scalar for $rust {
+            const TYPE: Type = Type::$type;
+            fn from_word(word: u64) -> Self {
+                $from(word)
+            }
+            fn to_word(self) -> u64 {
+                $to(self)
+            }
+        }
+    )*};
+    ($($rust:ty: $type:ident),*) => {
+        scalars! { $($rust: $type, |word| word as $rust, |number| number as u64;)* }
+    };
+}
+
+scalars!(i8: I8, u8: I8, i16: I16, u16: I16, i32: I32, u32: I32, i64: I64, usize: I64, *mut u8: Ptr);
+scalars! {
+    u64: I64, |word| word, |word| word;
+    bool: I8, |word| word as u8 != 0, u64::from;
+    f32: F32, |word| f32::from_bits(word as u32), |float: f32| float.to_bits().into();
+    f64: F64, f64::from_bits, f64::to_bits;
+}
+
+/// What an [`Extern`] can return: a [`Scalar`], or a tuple of them.
+pub trait Returns {
+    /// The types of the results.
+    const TYPES: &[Type];
+    /// Puts each result in its word.
+    fn store(self, words: &mut [u64]);
+}
+
+impl<T: Scalar> Returns for T {
+    const TYPES: &[Type] = &[T::TYPE];
+    fn store(self, words: &mut [u64]) {
+        words[0] = self.to_word();
+    }
+}
+
+/// A function that [`Extern::new`] accepts.
+pub trait HostFunction<Params> {
+    /// Wraps it.
+    fn into_extern(self, name: String) -> Extern;
+}
+
+macro_rules! arities {
+    ($(($($T:ident $index:tt),*))*) => {$(
+        #[allow(unused_variables, reason = "the empty tuple")]
+        impl<$($T: Scalar),*> Returns for ($($T,)*) {
+            const TYPES: &[Type] = &[$($T::TYPE),*];
+            fn store(self, words: &mut [u64]) {
+                $(words[$index] = self.$index.to_word();)*
+            }
+        }
+
+        #[allow(unused_variables, reason = "the empty tuple")]
+        impl<Function, R: Returns, $($T: Scalar),*> HostFunction<($($T,)*)> for Function
+        where
+            Function: Fn($($T),*) -> R + Send + Sync + 'static,
+        {
+            fn into_extern(self, name: String) -> Extern {
+                Extern::untyped(name, &[$($T::TYPE),*], R::TYPES, move |arguments, results| {
+                    self($($T::from_word(arguments[$index])),*).store(results)
+                })
+            }
+        }
+    )*};
+}
+
+arities! {
+    ()
+    (A 0)
+    (A 0, B 1)
+    (A 0, B 1, C 2)
+    (A 0, B 1, C 2, D 3)
+    (A 0, B 1, C 2, D 3, E 4)
+    (A 0, B 1, C 2, D 3, E 4, F 5)
+    (A 0, B 1, C 2, D 3, E 4, F 5, G 6)
+    (A 0, B 1, C 2, D 3, E 4, F 5, G 6, H 7)
+}

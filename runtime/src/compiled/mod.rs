@@ -1,0 +1,30 @@
+//! Compiled code: programs, their instances, and goroutines on growable stacks.
+//!
+//! A thread runs compiled code through a [`Processor`]. Each time the code calls into the runtime,
+//! its goroutine is stopped, with its context saved, and the Rust side runs on the thread's own
+//! stack. That side may then collect, move the stack, unwind it, or park the goroutine, which any
+//! other processor may resume at once.
+
+pub mod abi;
+mod anchor;
+mod external;
+mod goroutine;
+mod hooks;
+mod instance;
+mod processor;
+mod program;
+mod roots;
+mod services;
+mod trail;
+mod unwind;
+mod value;
+mod world;
+
+pub(crate) use anchor::Anchor;
+pub use external::Extern;
+pub(crate) use goroutine::GoroutineRef;
+pub use instance::{Call, Instance, Stats};
+pub(crate) use processor::Processor;
+pub use program::Program;
+pub use value::{Argument, Value};
+pub(crate) use world::World;

@@ -1,0 +1,111 @@
+//! A loaded program, and the way from a return address to what is known about it.
+
+use std::collections::HashMap;
+use std::fmt;
+use std::sync::Arc;
+
+use gort_stacks::raw::{BadPointer, FrameMap, FrameMaps, Pc};
+
+use super::abi::{Export, Function, Image, Layout, LayoutId, Site};
+use super::services::ChannelObject;
+use crate::{Error, Frame};
+
+/// The bytes of code that each entry of the index covers.
+const STRETCH: usize = 32;
+
+/// Code, frame maps and layouts. It never changes, and clones and instances share it.
+#[derive(Clone)]
+pub struct Program(pub(super) Arc<Code>);
+
+pub(super) struct Code {
+    pub image: Image,
+    /// The first site in or after each stretch of code.
+    index: Vec<u32>,
+    exports: HashMap<String, usize>,
+    any_opaque: bool,
+    pub channel: LayoutId,
+    pub byte: LayoutId,
+}
+
+impl Program {
+    /// Takes over the output of a code generator.
+    ///
+    /// # Safety
+    /// The image describes its code truly, the code keeps to the [ABI](super::abi), and calling its
+    /// exports, with any arguments and from any number of threads, is sound.
+    pub unsafe fn load(image: Image) -> Self {
+        let first_site = |start| image.sites.partition_point(|site| (site.offset as usize) < start);
+        let index = (0..=image.code.len()).step_by(STRETCH).map(|start| first_site(start) as u32);
+        let exports =
+            image.exports.iter().enumerate().map(|(at, export)| (export.name.clone(), at));
+        Self(Arc::new(Code {
+            index: index.collect(),
+            exports: exports.collect(),
+            any_opaque: image.maps.iter().any(|map| map.opaque),
+            channel: image.layouts.intern(ChannelObject::layout()),
+            byte: image.layouts.intern(Layout::pointer_free(1)),
+            image,
+        }))
+    }
+}
+
+impl fmt::Debug for Program {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let exports: Vec<_> = self.0.image.exports.iter().map(|export| &export.name).collect();
+        f.debug_struct("Program").field("exports", &exports).finish_non_exhaustive()
+    }
+}
+
+impl Code {
+    #[inline]
+    pub fn site(&self, pc: Pc) -> &Site {
+        let offset = pc.0 - self.image.code.as_ptr().addr();
+        let mut sites = self.image.sites[self.index[offset / STRETCH] as usize..].iter();
+        sites.find(|site| site.offset as usize == offset).expect("every call that stops has a site")
+    }
+
+    #[inline]
+    pub fn function(&self, pc: Pc) -> &Function {
+        &self.image.functions[self.site(pc).function as usize]
+    }
+
+    #[inline]
+    pub fn landing(&self, pc: Pc) -> Option<Pc> {
+        Some(Pc(self.image.code.as_ptr().addr() + self.site(pc).landing?.get() as usize))
+    }
+
+    pub fn frame(&self, pc: Pc) -> Option<Frame> {
+        let Function { name, file, is_wrapper, .. } = self.function(pc);
+        let line = self.site(pc).line;
+        (!is_wrapper).then(|| Frame { function: name.clone(), file: file.clone(), line })
+    }
+
+    pub fn export(&self, name: &str) -> Result<&Export, Error> {
+        let missing = || Error::BadCall(format!("the program exports no function named {name}"));
+        Ok(&self.image.exports[*self.exports.get(name).ok_or_else(missing)?])
+    }
+
+    pub fn explain(&self, BadPointer { pc, word, value }: BadPointer) -> Error {
+        let function = self.function(pc);
+        let slot = match function.slots.iter().find(|(words, _)| words.contains(&word)) {
+            Some((words, name)) if words.len() > 1 => {
+                format!("{name}+{}", 8 * (word - words.start))
+            }
+            Some((_, name)) => name.clone(),
+            None => format!("fp{:+}", 8 * word),
+        };
+        Error::BadPointer { function: function.name.to_string(), slot, value }
+    }
+}
+
+impl FrameMaps for Code {
+    #[inline]
+    fn find(&self, pc: Pc) -> &FrameMap {
+        &self.image.maps[self.site(pc).map as usize]
+    }
+
+    #[inline]
+    fn any_opaque(&self) -> bool {
+        self.any_opaque
+    }
+}

@@ -1,0 +1,136 @@
+//! The instance's part in a collection: scanning goroutines, and shrinking their stacks.
+
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+use std::time::Duration;
+
+use gort_gc::raw::{Host, Marker, Marks};
+use gort_stacks::raw::{Cache, Root};
+
+use super::World;
+use super::goroutine::{Goroutine, Life, Next, State};
+use crate::futures::Task;
+use crate::{Error, Scan, sleep, yield_now};
+
+/// How many records a marking thread takes at a time.
+const SHARE: usize = 64;
+/// A busy program sweeps as it allocates, and needs its free memory again. This waits for a lull.
+const TIDY_DELAY: Duration = Duration::from_millis(100);
+
+impl Host for World {
+    fn interrupt(&self) {
+        self.interrupt_all();
+    }
+
+    fn before_marking(&self) {
+        self.free_dead_records();
+        self.scan_cursor.store(0, Relaxed);
+    }
+
+    fn scan_roots(&self, marker: &mut Marker) {
+        let records = self.records.read();
+        let mut cache = Cache::new(self.group.scheduler.stacks.clone());
+        let mut shares = std::iter::repeat_with(|| self.scan_cursor.fetch_add(SHARE, Relaxed));
+        while let Some(share) = shares.next().and_then(|first| records.get(first..)) {
+            for goroutine in share.iter().take(SHARE).filter(|record| record.is(Life::Alive)) {
+                // SAFETY: the world is stopped, and the cursor gives each record to one thread.
+                if let Err(error) = unsafe { self.scan(goroutine, marker, &mut cache) } {
+                    self.group.end(error);
+                }
+            }
+        }
+        self.stacks.lock().totals += cache.stats;
+    }
+
+    fn after_marking(&self, _: &Marks) {
+        self.account(Default::default());
+    }
+
+    fn after_collection(&self) {
+        if self.heap.has_finalizers_ready() {
+            self.start_finalizers();
+        }
+        if !self.tidying.swap(true, SeqCst) {
+            let world = self.this.clone();
+            let tidy = async move {
+                sleep(TIDY_DELAY).await;
+                let Some(heap) = world.upgrade().map(|world| {
+                    world.tidying.store(false, SeqCst);
+                    world.group.scheduler.stacks.trim();
+                    world.heap.downgrade()
+                }) else {
+                    return;
+                };
+                while heap.upgrade().is_some_and(|heap| heap.tidy()) {
+                    yield_now().await;
+                }
+            };
+            Task::spawn(self.chores.clone(), Box::pin(tidy), std::panic::Location::caller());
+        }
+    }
+}
+
+impl World {
+    /// # Safety
+    /// The world is stopped, and no other thread scans this goroutine.
+    unsafe fn scan(
+        &self,
+        goroutine: &Goroutine,
+        marker: &mut Marker,
+        cache: &mut Cache,
+    ) -> Result<(), Error> {
+        // SAFETY: the caller's promise.
+        let state = unsafe { &mut *goroutine.state.get() };
+        let mut mark = |word| marker.mark_conservative(word);
+        match state.next {
+            Next::Start { closure } => mark(closure),
+            // SAFETY: the caller's promise.
+            Next::Finish(wait) => unsafe { wait.scan_values(goroutine, state, &mut mark) },
+            _ => {}
+        }
+        if let Some(extras) = &state.extras {
+            extras.caller.iter().for_each(|caller| mark(caller.closure));
+            extras.unwinding.iter().flat_map(|unwinding| unwinding.pointers()).for_each(&mut mark);
+        }
+
+        let Some(stack) = &state.stack else { return Ok(()) };
+        let position = state.context.position;
+        let report = |root| match root {
+            // SAFETY: the program's maps are true.
+            Root::Precise(pointer) => unsafe { marker.mark(pointer) },
+            Root::Conservative(word) => marker.mark_conservative(word),
+        };
+        // SAFETY: the goroutine is stopped at its position.
+        unsafe {
+            if self.config.scan == Scan::Precise {
+                stack.scan(position, &*self.code, report).map_err(|bad| self.code.explain(bad))?;
+            } else {
+                stack.scan_conservatively(position, report);
+                let paused = state.extras.iter().flat_map(|extras| &extras.registers);
+                let registers =
+                    paused.flat_map(|registers| registers.integer).chain(state.context.saved);
+                registers.for_each(|word| marker.mark_conservative(word));
+            }
+        }
+
+        if state.pinned && stack.is_oversized(&self.policy) {
+            state.shrink_pending = true;
+        } else {
+            // SAFETY: it is stopped, and either it may move or it is not going to.
+            unsafe { self.shrink(state, cache) };
+        }
+        Ok(())
+    }
+
+    /// Shrinks a stack that is oversized, and starts to watch its depth afresh.
+    ///
+    /// # Safety
+    /// The goroutine is stopped, and if its stack is oversized, at a point where that may move.
+    pub(super) unsafe fn shrink(&self, state: &mut State, cache: &mut Cache) {
+        state.shrink_pending = false;
+        if let Some(stack) = &mut state.stack {
+            // SAFETY: the caller's promise.
+            unsafe { stack.shrink(&mut state.context.position, &*self.code, cache, &self.policy) };
+            stack.settle(state.context.position, &self.policy);
+        }
+    }
+}

@@ -1,0 +1,125 @@
+//! Starting, pausing and unwinding goroutines, and calling Rust.
+
+use smallvec::{SmallVec, smallvec};
+
+use super::channels::select_case;
+use super::{Words, pointer};
+use crate::Fault;
+use crate::compiled::abi::FaultCode;
+use crate::compiled::goroutine::Next;
+use crate::compiled::processor::{Processor, Step};
+use crate::scheduler::source::Moment;
+
+pub(super) unsafe fn spawn(processor: &mut Processor, [closure, ..]: Words) -> Step {
+    if closure == 0 {
+        return Err(Fault::Nil.into());
+    }
+    let (world, seat) = processor.seat();
+    world.new_goroutine(seat, Next::Start { closure: closure as usize }).ready();
+    if processor.is_guest {
+        // It joins the others on the workers, so that no more run at once than was configured.
+        processor.anchor.request_yield();
+    }
+    Ok(0)
+}
+
+pub(super) unsafe fn gosched(processor: &mut Processor, _: Words) -> Step {
+    Err(processor.give_way(Next::Return))
+}
+
+pub(super) unsafe fn sleep(processor: &mut Processor, [nanoseconds, ..]: Words) -> Step {
+    // SAFETY: a select with no cases reads none.
+    unsafe { select_case(processor, [0, 0, (nanoseconds as i64).max(0) as u64, 0, 0]) }
+}
+
+pub(super) unsafe fn now(processor: &mut Processor, _: Words) -> Step {
+    let Moment(nanoseconds) = processor.world().group.scheduler.source.now();
+    Ok(nanoseconds)
+}
+
+pub(super) unsafe fn count_goroutines(processor: &mut Processor, _: Words) -> Step {
+    Ok(processor.world().count_goroutines() as u64)
+}
+
+pub(super) unsafe fn call_extern(
+    processor: &mut Processor,
+    [index, arguments, results, ..]: Words,
+) -> Step {
+    let function = &raw const processor.world().code.image.externs[index as usize];
+    // SAFETY: the processor stays attached, which keeps the program. Both blocks are in the frame,
+    // which stays in place, and have a word for each value.
+    let (function, arguments, results) = unsafe {
+        let function = &*function;
+        let arguments =
+            std::slice::from_raw_parts(pointer::<u64>(arguments), function.params().len());
+        (
+            function,
+            arguments,
+            std::slice::from_raw_parts_mut(pointer(results), function.results().len()),
+        )
+    };
+    if !function.may_block {
+        function.call(arguments, results)?;
+        return Ok(0);
+    }
+    // A collection may read the frame meanwhile, so the results wait elsewhere.
+    let mut values: SmallVec<[u64; 4]> = smallvec![0; results.len()];
+    let anchor = &raw const *processor.anchor;
+    let outcome = processor.stopped(|mutator| {
+        mutator.leave();
+        // SAFETY: the processor keeps its anchor.
+        let outcome = unsafe { &*anchor }.call_foreign(|| function.call(arguments, &mut values));
+        mutator.enter();
+        outcome
+    });
+    if processor.world().group.has_ended() {
+        return Err(processor.abandon());
+    }
+    results.copy_from_slice(&values);
+    Ok(outcome.map(|()| 0)?)
+}
+
+pub(super) unsafe fn panic(_: &mut Processor, [type_word, data, ..]: Words) -> Step {
+    Err(Fault::Value([type_word as usize, data as usize]).into())
+}
+
+pub(super) unsafe fn fail(_: &mut Processor, [text, len, ..]: Words) -> Step {
+    // SAFETY: the text has that many bytes.
+    let text =
+        (len > 0).then(|| unsafe { std::slice::from_raw_parts(pointer(text), len as usize) });
+    Err(Fault::Message(String::from_utf8_lossy(text.unwrap_or_default()).into()).into())
+}
+
+pub(super) unsafe fn fault(_: &mut Processor, [code, first, second, ..]: Words) -> Step {
+    let operands @ [index, len] = [first as i64, second as i64];
+    Err(match code {
+        _ if code == FaultCode::Nil as u64 => Fault::Nil,
+        _ if code == FaultCode::Index as u64 => Fault::Index { index, len },
+        _ if code == FaultCode::DivideByZero as u64 => Fault::DivideByZero,
+        _ => {
+            Fault::Check { code: code.wrapping_sub(FaultCode::FirstCheck as u64) as u32, operands }
+        }
+    }
+    .into())
+}
+
+pub(super) unsafe fn goexit(processor: &mut Processor, _: Words) -> Step {
+    Err(processor.raise(None))
+}
+
+pub(super) unsafe fn recover(processor: &mut Processor, [place, ..]: Words) -> Step {
+    let words = processor.recover()?;
+    processor.world().heap.before_store(pointer(place), size_of::<[usize; 2]>());
+    // SAFETY: the place has two words, and recovering does not move the stack.
+    unsafe { pointer::<[usize; 2]>(place).write(words.unwrap_or_default()) };
+    Ok(words.is_some().into())
+}
+
+pub(super) unsafe fn settle(processor: &mut Processor, _: Words) -> Step {
+    processor.settle();
+    Ok(0)
+}
+
+pub(super) unsafe fn resume(processor: &mut Processor, _: Words) -> Step {
+    processor.resume_unwinding().map(|()| 0)
+}

@@ -1,0 +1,80 @@
+//! Arrays, bulk copies, collections, finalizers and weak references.
+
+use gort_gc::raw::{HeapAddr, LayoutId};
+use gort_stacks::raw::WORD;
+
+use super::{Words, pointer};
+use crate::Fault;
+use crate::compiled::processor::{Processor, Step};
+
+pub(super) unsafe fn new_array(processor: &mut Processor, [element, len, ..]: Words) -> Step {
+    let element = LayoutId(element as u32);
+    let size = processor.world().heap.layouts().get(element).size() as i64;
+    if (len as i64) < 0 || size.checked_mul(len as i64).is_none_or(|bytes| bytes >= 1 << 47) {
+        return Err(Fault::Length { len: len as i64 }.into());
+    }
+    // SAFETY: the layout is the program's.
+    Ok(unsafe { processor.allocate(element, len as usize) }?.get() as u64)
+}
+
+pub(super) unsafe fn array_capacity(processor: &mut Processor, [element, len, ..]: Words) -> Step {
+    Ok(processor.world().heap.layouts().capacity(LayoutId(element as u32), len as usize) as u64)
+}
+
+pub(super) unsafe fn move_bytes(processor: &mut Processor, [to, from, bytes, ..]: Words) -> Step {
+    processor.world().heap.before_store(pointer(to), bytes as usize);
+    // SAFETY: both places have that many bytes.
+    unsafe { pointer::<u8>(to).copy_from(pointer(from), bytes as usize) };
+    Ok(0)
+}
+
+pub(super) unsafe fn zero_bytes(processor: &mut Processor, [to, bytes, ..]: Words) -> Step {
+    processor.world().heap.before_store(pointer(to), bytes as usize);
+    // SAFETY: the place has that many bytes.
+    unsafe { pointer::<u8>(to).write_bytes(0, bytes as usize) };
+    Ok(0)
+}
+
+pub(super) unsafe fn collect(processor: &mut Processor, _: Words) -> Step {
+    processor.report_stacks();
+    // Nothing here points into the stack, so it is not pinned, and may shrink.
+    processor.seat().1.mutator.collect_fully();
+    processor.guard_stack();
+    processor.world().group.scheduler.stacks.trim();
+    if processor.world().group.has_ended() { Err(processor.abandon()) } else { Ok(0) }
+}
+
+pub(super) unsafe fn heap_bytes(processor: &mut Processor, _: Words) -> Step {
+    processor.seat().1.mutator.flush();
+    Ok(processor.world().heap.stats().heap_bytes as u64)
+}
+
+pub(super) unsafe fn set_finalizer(
+    processor: &mut Processor,
+    [object, closure, ..]: Words,
+) -> Step {
+    let (heap, object) = (&processor.world().heap, HeapAddr(object as usize));
+    if closure == 0 || !heap.contains(object) {
+        // What is outside the heap never dies.
+        heap.clear_finalizer(object);
+        return Ok(1);
+    }
+    // SAFETY: the mutator has entered, and the object is alive.
+    Ok(unsafe { heap.set_finalizer(object, &[closure as usize]) }.into())
+}
+
+pub(super) unsafe fn make_weak(processor: &mut Processor, [object, ..]: Words) -> Step {
+    let object = HeapAddr(object as usize);
+    let known = processor.world().heap.weak_cell(object);
+    // SAFETY: the goroutine keeps the object alive, and the spare cell is a new word.
+    let make = || unsafe {
+        let spare = processor.allocate(processor.world().code.byte, WORD)?;
+        Step::Ok(processor.world().heap.make_weak(object, spare))
+    };
+    Ok(known.map_or_else(make, Ok)?.get() as u64)
+}
+
+pub(super) unsafe fn load_weak(_: &mut Processor, [cell, ..]: Words) -> Step {
+    // SAFETY: it is nil or a cell, which changes only while the world is stopped.
+    Ok(unsafe { pointer::<u64>(cell).as_ref() }.map_or(0, |&target| target))
+}

@@ -1,0 +1,188 @@
+//! The runtime's operations, as compiled code calls them.
+//!
+//! Each is an `unsafe fn` of the processor and five argument words. Its safety condition is the same
+//! for all: the words have the types in the table below, and are what its description says.
+
+#![allow(clippy::missing_safety_doc, reason = "the module's header gives the one condition")]
+
+mod channels;
+mod control;
+mod gates;
+mod memory;
+mod waits;
+
+use gort_stacks::arch::{Helper, Reply};
+
+pub(super) use self::channels::ChannelObject;
+pub(super) use self::gates::WaitTable;
+pub(super) use self::waits::Wait;
+use super::abi::Type;
+use super::hooks::serve;
+
+type Words = [u64; 5];
+
+fn pointer<T>(word: u64) -> *mut T {
+    std::ptr::with_exposed_provenance_mut(word as usize)
+}
+
+/// What may happen to a goroutine while it is in a [`Service`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Effect {
+    /// Nothing: it cannot be scanned, moved or unwound, so the call needs no map.
+    Leaf,
+    /// Anything. The call's pointer arguments must be in its map.
+    Safepoint,
+    /// It unwinds, and the call does not return.
+    Unwinds,
+}
+
+macro_rules! services {
+    ($($(#[$doc:meta])* $variant:ident = $module:ident::$name:ident($($param:ident),*) $(-> $result:ident)?, $effect:ident;)*) => {
+        /// An operation of the runtime. It takes at most five words, and gives at most one.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub enum Service {
+            $($(#[$doc])* $variant,)*
+        }
+
+        impl Service {
+            /// Every service.
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
+
+            /// Its name in the IR's text form.
+            pub fn name(self) -> &'static str {
+                match self { $(Self::$variant => stringify!($name),)* }
+            }
+
+            /// The types of its parameters.
+            pub fn params(self) -> &'static [Type] {
+                match self { $(Self::$variant => &[$(Type::$param),*],)* }
+            }
+
+            /// The type of its result, if it has one.
+            pub fn results(self) -> &'static [Type] {
+                match self { $(Self::$variant => &[$(Type::$result)?],)* }
+            }
+
+            /// What may happen during it.
+            pub fn effect(self) -> Effect {
+                match self { $(Self::$variant => Effect::$effect,)* }
+            }
+
+            /// The function to give to [`call_helper`](super::abi::call_helper).
+            pub fn helper(self) -> Helper {
+                match self {
+                    $(Self::$variant => {
+                        unsafe extern "C" fn helper(a: u64, b: u64, c: u64, d: u64, e: u64, owner: *mut ()) -> Reply {
+                            // SAFETY: the machine passes its owner, and the program is sound.
+                            unsafe { serve(owner, |processor| $module::$name(processor, [a, b, c, d, e])) }
+                        }
+                        helper
+                    })*
+                }
+            }
+        }
+    };
+}
+
+services! {
+    /// `(element layout, len)`: a zeroed array. A negative length panics.
+    NewArray = memory::new_array(I64, I64) -> Ptr, Safepoint;
+    /// `(element layout, len)`: how many elements such an array really has room for.
+    ArrayCapacity = memory::array_capacity(I64, I64) -> I64, Leaf;
+    /// `(to, from, bytes)`. The two may overlap, and may hold pointers.
+    MoveBytes = memory::move_bytes(Ptr, Ptr, I64), Leaf;
+    /// `(to, bytes)`.
+    ZeroBytes = memory::zero_bytes(Ptr, I64), Leaf;
+    /// Collects and sweeps: Go's `runtime.GC`.
+    Collect = memory::collect(), Safepoint;
+    /// The bytes of the objects that are allocated: Go's `HeapAlloc`.
+    HeapBytes = memory::heap_bytes() -> I64, Leaf;
+    /// `(object, closure)`: the closure is to be called with the object when that is found dead. A
+    /// nil closure removes the finalizer. It gives 0 if there is one already.
+    SetFinalizer = memory::set_finalizer(Ptr, Ptr) -> I8, Leaf;
+    /// `(object)`: a weak reference to it.
+    MakeWeak = memory::make_weak(Ptr) -> Ptr, Safepoint;
+    /// `(weak reference)`: its object, or nil once that is dead.
+    LoadWeak = memory::load_weak(Ptr) -> Ptr, Leaf;
+
+    /// `(closure)`: starts a goroutine.
+    Spawn = control::spawn(Ptr), Safepoint;
+    /// Lets other goroutines run: Go's `Gosched`.
+    Gosched = control::gosched(), Safepoint;
+    /// `(nanoseconds)`.
+    Sleep = control::sleep(I64), Safepoint;
+    /// The nanoseconds on the runtime's clock.
+    Now = control::now() -> I64, Leaf;
+    /// The number of compiled goroutines that are alive.
+    CountGoroutines = control::count_goroutines() -> I64, Leaf;
+    /// `(index, arguments, results)`: calls a Rust function, with a word for each value.
+    CallExtern = control::call_extern(I64, Ptr, Ptr), Safepoint;
+    /// `(type, data)`: panics with two words that the front end gives meaning to.
+    Panic = control::panic(Ptr, Ptr), Unwinds;
+    /// `(text, len)`: panics with a message.
+    Fail = control::fail(Ptr, I64), Unwinds;
+    /// `(code, operand, operand)`: panics with the fault of a [`FaultCode`](super::abi::FaultCode).
+    Fault = control::fault(I64, I64, I64), Unwinds;
+    /// Runs all landing pads and ends the goroutine.
+    Goexit = control::goexit(), Unwinds;
+    /// `(place for two words)`: stops the panic that has landed in this frame or in its caller's,
+    /// and says whether there was one. The place gets its value, or zeros.
+    Recover = control::recover(Ptr) -> I8, Safepoint;
+    /// Forgets the panic that has landed in this frame, if it has been recovered.
+    Settle = control::settle(), Safepoint;
+    /// Goes on with what has landed in this frame, unless it has been recovered. A landing pad must
+    /// do this before its function returns.
+    Resume = control::resume(), Safepoint;
+
+    /// `(element layout, capacity)`: a channel.
+    MakeChannel = channels::make_channel(I64, I64) -> Ptr, Safepoint;
+    /// `(channel, address of the value)`.
+    Send = channels::send(Ptr, Ptr), Safepoint;
+    /// `(channel, place for the value)`: 1, or 0 and a zero value if the channel is closed.
+    Receive = channels::receive(Ptr, Ptr) -> I8, Safepoint;
+    /// `(channel)`.
+    Close = channels::close(Ptr), Safepoint;
+    /// `(channel)`: the number of buffered values.
+    ChannelLen = channels::channel_len(Ptr) -> I64, Leaf;
+    /// `(channel)`.
+    ChannelCapacity = channels::channel_capacity(Ptr) -> I64, Leaf;
+    /// `(array of `[`SelectCase`](super::abi::SelectCase)`, len, timeout)`: twice the index of the
+    /// case that was carried out, plus 1 unless its channel was closed; or -1 after `timeout`
+    /// nanoseconds. A timeout of 0 is Go's `default`, and a negative one is none.
+    Select = channels::select_case(Ptr, I64, I64) -> I64, Safepoint;
+
+    /// `(mutex)`. This and the other locks are each one word, which is valid when zero.
+    Lock = gates::lock(Ptr), Safepoint;
+    /// `(mutex)`: whether it was taken.
+    TryLock = gates::try_lock(Ptr) -> I8, Leaf;
+    /// `(mutex)`.
+    Unlock = gates::unlock(Ptr), Safepoint;
+    /// `(rwmutex)`.
+    ReadLock = gates::read_lock(Ptr), Safepoint;
+    /// `(rwmutex)`: whether it was taken.
+    TryReadLock = gates::try_read_lock(Ptr) -> I8, Leaf;
+    /// `(rwmutex)`.
+    ReadUnlock = gates::read_unlock(Ptr), Safepoint;
+    /// `(rwmutex)`.
+    WriteLock = gates::write_lock(Ptr), Safepoint;
+    /// `(rwmutex)`: whether it was taken.
+    TryWriteLock = gates::try_write_lock(Ptr) -> I8, Leaf;
+    /// `(rwmutex)`.
+    WriteUnlock = gates::write_unlock(Ptr), Safepoint;
+    /// `(wait group, delta)`.
+    GroupAdd = gates::group_add(Ptr, I64), Safepoint;
+    /// `(wait group)`.
+    GroupWait = gates::group_wait(Ptr), Safepoint;
+    /// `(once)`: 1 if the caller is to do the work and then `once_end`, or 0 when that is done.
+    OnceBegin = gates::once_begin(Ptr) -> I8, Safepoint;
+    /// `(once)`.
+    OnceEnd = gates::once_end(Ptr), Leaf;
+    /// `(cond)`: a ticket to wait with, which is taken before the lock is released.
+    CondTicket = gates::cond_ticket(Ptr) -> I64, Leaf;
+    /// `(cond, ticket)`.
+    CondWait = gates::cond_wait(Ptr, I64), Safepoint;
+    /// `(cond)`.
+    CondSignal = gates::cond_signal(Ptr), Leaf;
+    /// `(cond)`.
+    CondBroadcast = gates::cond_broadcast(Ptr), Leaf;
+}

@@ -1,0 +1,180 @@
+//! Panics, `recover` and `Goexit`.
+//!
+//! Each starts an [`Unwinding`], which discards frames up to the first call that has a landing pad.
+//! The pad runs the frame's deferred calls and then *resumes*: the unwinding goes on to the next
+//! pad, unless it was recovered. A frame is named by its depth, which stays the same when the stack
+//! moves. A new unwinding that reaches the frame where an older one has landed replaces that.
+
+use std::ops::ControlFlow;
+
+use gort_stacks::raw::{Frame, WORD};
+
+use super::abi::FaultCode;
+use super::processor::{Detour, Processor, Running, Step};
+use super::trail::Trail;
+use crate::{Error, Fault, Panic};
+
+/// The most replaced panics that a report names.
+const REPLACED_KEPT: usize = 16;
+
+pub(super) struct Unwinding {
+    /// `None` for a Goexit.
+    fault: Option<Fault>,
+    /// The frame that it has landed in.
+    depth: usize,
+    recovered: bool,
+    /// It is a Goexit or has replaced one, so the goroutine ends even if it is recovered.
+    exits: bool,
+    replaced: Vec<Fault>,
+    /// The frames that it has passed, which are gone by the time that it is reported.
+    trail: Trail,
+}
+
+impl Unwinding {
+    pub fn is_overflow(&self) -> bool {
+        matches!(self.fault, Some(Fault::StackOverflow { .. }))
+    }
+
+    pub fn pointers(&self) -> [usize; 2] {
+        if let Some(Fault::Value(words)) = self.fault { words } else { [0; 2] }
+    }
+
+    fn replace(&mut self, mut older: Self) {
+        self.exits |= older.exits;
+        older.replaced.extend(older.fault.into_iter().chain(self.replaced.drain(..)));
+        older.replaced.drain(..older.replaced.len().saturating_sub(REPLACED_KEPT));
+        self.replaced = older.replaced;
+    }
+}
+
+impl Processor {
+    /// Starts a panic, or without a fault, a Goexit.
+    #[cold]
+    pub(super) fn raise(&mut self, fault: Option<Fault>) -> Detour {
+        let (exits, replaced, trail) = (fault.is_none(), Vec::new(), Trail::default());
+        self.unwind(Unwinding { fault, depth: 0, recovered: false, exits, replaced, trail }, false)
+    }
+
+    fn unwind<'code>(&'code mut self, mut unwinding: Unwinding, resumed: bool) -> Detour {
+        let Running { world, state, cache } = self.running();
+        let (code, position) = (&*world.code, state.context.position);
+        let mut already_recorded = resumed;
+        let find_pad = |frame: Frame<'code>| {
+            if !std::mem::take(&mut already_recorded) {
+                unwinding.trail.push(frame.pc);
+            }
+            code.landing(frame.pc)
+                .map_or(ControlFlow::Continue(()), |pc| ControlFlow::Break((frame, pc)))
+        };
+        // SAFETY: the goroutine is stopped at its position.
+        let pad = unsafe { state.stack().walk(position, code, find_pad) };
+
+        unwinding.depth = pad.map_or(0, |(frame, _)| frame.depth());
+        let in_flight = &mut state.extras().unwinding;
+        while let Some(older) = in_flight.pop_if(|older| older.depth >= unwinding.depth) {
+            unwinding.replace(older);
+        }
+        if let Some((frame, pc)) = pad {
+            in_flight.push(unwinding);
+            // SAFETY: the frame is from the walk above.
+            state.context.position =
+                unsafe { state.stack().unwind_to(&frame, pc, cache, &world.policy) };
+            return Detour::Landed;
+        }
+        let Unwinding { fault, replaced, trail, .. } = unwinding;
+        let error = fault.map_or(Error::Goexit, |fault| {
+            let (goroutine, traceback) = (state.id, trail.into_traceback(code));
+            Error::Panic(Box::new(Panic { fault, replaced, goroutine, traceback }))
+        });
+        Detour::Exit(Some(Box::new(error)))
+    }
+
+    /// Whether the newest unwinding has landed in the calling frame, or with `or_its_caller`, in the
+    /// frame that called that, directly or through wrappers.
+    #[inline]
+    fn has_landed_here(&mut self, or_its_caller: bool) -> bool {
+        let Running { world, state, .. } = self.running();
+        let Some(depth) = state.unwinding().last().map(|newest| newest.depth) else { return false };
+        let mut may_look_further = or_its_caller;
+        let look = |frame: Frame| match frame.depth() == depth {
+            false if std::mem::take(&mut may_look_further) => ControlFlow::Continue(()),
+            false if or_its_caller && world.code.function(frame.pc).is_wrapper => {
+                ControlFlow::Continue(())
+            }
+            found => ControlFlow::Break(found),
+        };
+        let position = state.context.position;
+        // SAFETY: the goroutine is stopped at its position.
+        unsafe { state.stack().walk(position, &*world.code, look) == Some(true) }
+    }
+
+    /// Stops the panic that the caller is handling, if there is one, and gives its two words.
+    pub(super) fn recover(&mut self) -> Step<Option<[usize; 2]>> {
+        if !self.has_landed_here(true) {
+            return Ok(None);
+        }
+        let newest = self.state().extras().unwinding.last_mut().expect("one has landed");
+        let Some(fault) = newest.fault.clone().filter(|_| !newest.recovered) else {
+            return Ok(None);
+        };
+        newest.recovered = true;
+        let (code, operands) = match fault {
+            Fault::Value(words) => return Ok(Some(words)),
+            Fault::Check { code, operands } => {
+                (FaultCode::FirstCheck as i64 + i64::from(code), operands)
+            }
+            Fault::Message(_) => (FaultCode::Message as i64, [0, 0]),
+            Fault::Nil => (FaultCode::Nil as i64, [0, 0]),
+            Fault::Index { index, len } => (FaultCode::Index as i64, [index, len]),
+            Fault::DivideByZero => (FaultCode::DivideByZero as i64, [0, 0]),
+            Fault::Length { len } => (FaultCode::Length as i64, [len, 0]),
+            Fault::StackOverflow { limit } => (FaultCode::StackOverflow as i64, [limit as i64, 0]),
+            Fault::SendOnClosed => (FaultCode::SendOnClosed as i64, [0, 0]),
+            Fault::CloseOfClosed => (FaultCode::CloseOfClosed as i64, [0, 0]),
+            Fault::CloseOfNil => (FaultCode::CloseOfNil as i64, [0, 0]),
+            Fault::NegativeCounter => (FaultCode::NegativeCounter as i64, [0, 0]),
+        };
+        let message = fault.to_string();
+        let header = [code, operands[0], operands[1], message.len() as i64];
+        // SAFETY: the layout is the program's, and the object has room for both parts.
+        unsafe {
+            let bytes = (size_of_val(&header) + message.len()).next_multiple_of(WORD);
+            let object = self.allocate(self.world().code.byte, bytes)?;
+            object.as_ptr::<[i64; 4]>().write(header);
+            object
+                .as_ptr::<[i64; 4]>()
+                .add(1)
+                .cast::<u8>()
+                .copy_from(message.as_ptr(), message.len());
+            Ok(Some([self.world().code.image.fault_type, object.get()]))
+        }
+    }
+
+    /// Forgets the panic that landed in the calling frame, if it has been recovered.
+    #[inline]
+    pub(super) fn settle(&mut self) {
+        if self.state().unwinding().last().is_some_and(|newest| newest.recovered)
+            && self.has_landed_here(false)
+        {
+            let in_flight = &mut self.state().extras().unwinding;
+            if let Some(recovered) = in_flight.pop().filter(|recovered| recovered.exits) {
+                in_flight.push(Unwinding {
+                    fault: None,
+                    recovered: false,
+                    replaced: Vec::new(),
+                    ..recovered
+                });
+            }
+        }
+    }
+
+    /// Goes on with the unwinding that landed in the calling frame, unless it has been recovered.
+    pub(super) fn resume_unwinding(&mut self) -> Step<()> {
+        self.settle();
+        if !self.has_landed_here(false) {
+            return Ok(());
+        }
+        let unwinding = self.state().extras().unwinding.pop().expect("one has landed");
+        Err(self.unwind(unwinding, true))
+    }
+}

@@ -1,0 +1,301 @@
+//! What the goroutines of one instance share.
+//!
+//! A processor that runs them first *attaches*: it takes a [`Seat`], and lists itself so that it can
+//! be interrupted. Queued goroutines refer to the world without counting, so it keeps itself alive.
+//! Once the instance has ended, the last processor to detach buries the blocked goroutines, workers
+//! bury the others as they meet them, and the world lets go of itself when all are dead.
+
+use std::ops::Range;
+use std::sync::atomic::Ordering::SeqCst;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
+use std::sync::{Arc, Weak};
+
+use gort_gc::raw::{External, Heap, Host, Mutator, Root, Settings};
+use gort_stacks::arch::lessstack;
+use gort_stacks::raw::{Policy, Stats};
+use parking_lot::{Mutex, RwLock};
+
+use super::goroutine::{Goroutine, GoroutineRef, Life, Next};
+use super::program::Code;
+use super::services::WaitTable;
+use super::{Anchor, Program};
+use crate::group::{Group, Prospect};
+use crate::{Blocked, Config, Error, Runtime};
+
+/// How many records move between a seat and its world at a time.
+const BATCH: usize = 32;
+
+pub(crate) struct World {
+    pub(super) group: Arc<Group>,
+    pub(super) code: Arc<Code>,
+    pub(super) config: Config,
+    pub(super) policy: Policy,
+    pub(super) heap: Heap,
+    pub(super) globals: Root,
+    pub(super) gates: WaitTable,
+    /// Every record, alive or not.
+    pub(super) records: RwLock<Vec<GoroutineRef>>,
+    free: Mutex<Vec<GoroutineRef>>,
+    seats: Mutex<Seats>,
+    pub(super) stacks: Mutex<StackAccount>,
+    /// The next record for a marking thread to scan.
+    pub(super) scan_cursor: AtomicUsize,
+    pub(super) finalizing: AtomicBool,
+    pub(super) tidying: AtomicBool,
+    pub(super) chores: Arc<Group>,
+    pub(super) this: Weak<World>,
+}
+
+/// What a processor needs for itself while it is attached.
+pub(super) struct Seat {
+    pub mutator: Mutator,
+    spare: Vec<GoroutineRef>,
+    ids: Range<u64>,
+}
+
+#[derive(Default)]
+struct Seats {
+    vacant: Vec<Seat>,
+    attached: Vec<Arc<Anchor>>,
+    keep_alive: Option<Arc<World>>,
+    /// Once the blocked goroutines are buried: how many records are known to be dead.
+    known_dead: Option<usize>,
+}
+
+#[derive(Default)]
+pub(super) struct StackAccount {
+    pub totals: Stats,
+    /// What the heap has been told of `totals.bytes`.
+    charged: usize,
+}
+
+impl World {
+    pub(super) fn new(
+        runtime: &Runtime,
+        program: &Program,
+        config: Config,
+    ) -> Result<Arc<Self>, Error> {
+        let (code, group) = (program.0.clone(), Group::new(runtime.scheduler().clone()));
+        let settings = Settings {
+            reserve: config.heap_reserve,
+            gc_percent: config.gc_percent,
+            soft_limit: config.soft_limit,
+            hard_limit: config.hard_limit,
+            markers: group.scheduler.workers,
+            stress: config.gc_stress,
+            trace: config.gc_trace,
+            ..Settings::default()
+        };
+        let heap = Heap::new(settings, code.image.layouts.clone())?;
+        let mut seat = Seat::new(&heap)?;
+        seat.mutator.enter();
+        // SAFETY: the mutator has entered, and zeros are fit for any bitmap.
+        let globals =
+            unsafe { heap.root(seat.mutator.alloc_after_collection(code.image.globals)?) };
+        seat.mutator.leave();
+
+        let world = Arc::new_cyclic(|this| Self {
+            policy: Policy {
+                strategy: config.strategy,
+                limit: config.stack_limit,
+                grace: 0,
+                poison: config.stack_stress.is_some(),
+                lessstack: lessstack(),
+            },
+            seats: Mutex::new(Seats { vacant: vec![seat], ..Seats::default() }),
+            chores: runtime.chores().clone(),
+            this: this.clone(),
+            gates: WaitTable::default(),
+            records: RwLock::default(),
+            free: Mutex::default(),
+            stacks: Mutex::default(),
+            scan_cursor: AtomicUsize::new(0),
+            finalizing: AtomicBool::new(false),
+            tidying: AtomicBool::new(false),
+            group,
+            code,
+            config,
+            heap,
+            globals,
+        });
+        world.seats.lock().keep_alive = Some(world.clone());
+        world.heap.set_host(world.this.clone() as Weak<dyn Host>);
+        _ = world.group.world.set(world.this.clone());
+        Ok(world)
+    }
+
+    pub fn interrupt_all(&self) {
+        self.seats.lock().attached.iter().for_each(|anchor| anchor.interrupt());
+    }
+
+    /// It fails only if all seats are taken and the system refuses memory for another.
+    pub(super) fn take_seat(&self, anchor: &Arc<Anchor>) -> Result<Seat, Error> {
+        let mut seats = self.seats.lock();
+        let seat = seats.vacant.pop().map_or_else(|| Seat::new(&self.heap), Ok)?;
+        seats.attached.push(anchor.clone());
+        Ok(seat)
+    }
+
+    /// Unlists a processor, and says whether it must bury the blocked goroutines. After the last
+    /// one has gone from an instance that has ended, nothing blocks in it again.
+    pub(super) fn stand_up(&self, anchor: &Arc<Anchor>) -> bool {
+        let mut seats = self.seats.lock();
+        seats.attached.retain(|other| !Arc::ptr_eq(other, anchor));
+        let must_bury =
+            self.group.has_ended() && seats.attached.is_empty() && seats.known_dead.is_none();
+        if must_bury {
+            seats.known_dead = Some(0);
+        }
+        must_bury
+    }
+
+    pub(super) fn vacate(&self, seat: Seat) {
+        let mut seats = self.seats.lock();
+        seats.vacant.push(seat);
+        if let Some(dead) = &mut seats.known_dead {
+            let records = self.records.read();
+            *dead += records[*dead..].iter().take_while(|record| !record.is(Life::Alive)).count();
+            if *dead == records.len() {
+                seats.keep_alive = None;
+            }
+        }
+    }
+
+    /// A goroutine that is ready to be queued. The seat's mutator must have entered.
+    #[inline]
+    pub(super) fn new_goroutine(&self, seat: &mut Seat, next: Next) -> GoroutineRef {
+        let goroutine = seat.spare.pop().unwrap_or_else(|| self.restock(seat));
+        if seat.ids.is_empty() {
+            let first = self.group.take_ids(BATCH as u64);
+            seat.ids = first..first + BATCH as u64;
+        }
+        // SAFETY: the record is the seat's, and the world is running.
+        let state = unsafe { &mut *goroutine.state.get() };
+        (state.next, state.id) = (next, seat.ids.next().unwrap_or_default());
+        goroutine.set_life(Life::Alive);
+        goroutine
+    }
+
+    #[cold]
+    fn restock(&self, seat: &mut Seat) -> GoroutineRef {
+        let mut free = self.free.lock();
+        let kept = free.len().saturating_sub(BATCH);
+        seat.spare.extend(free.drain(kept..).inspect(|record| record.set_life(Life::Spare)));
+        drop(free);
+        if seat.spare.is_empty() {
+            let mut records = self.records.write();
+            let count = records.len().clamp(1, BATCH);
+            seat.spare.extend((0..count).map(|_| GoroutineRef::allocate(self, Life::Spare)));
+            records.extend(&seat.spare);
+            drop(records);
+            let bytes = (count * size_of::<Goroutine>()) as isize;
+            self.account(Stats { bytes, ..Stats::default() });
+        }
+        seat.spare.pop().expect("the seat has just been stocked")
+    }
+
+    /// Takes back the record of a dead goroutine. The seat's mutator must have entered.
+    #[inline]
+    pub(super) fn retire(&self, seat: &mut Seat, goroutine: GoroutineRef) {
+        goroutine.set_life(Life::Spare);
+        seat.spare.push(goroutine);
+        if seat.spare.len() >= 2 * BATCH {
+            let surplus = seat.spare.drain(..BATCH).inspect(|record| record.set_life(Life::Free));
+            self.free.lock().extend(surplus);
+        }
+    }
+
+    /// Frees the records that no seat keeps. The world must be stopped.
+    pub(super) fn free_dead_records(&self) {
+        let mut free = self.free.lock();
+        // After the end, `known_dead` counts along the list, and all will soon go together.
+        if free.is_empty() || self.group.has_ended() {
+            return;
+        }
+        let mut records = self.records.write();
+        records.retain(|record| !record.is(Life::Free));
+        let room = 2 * records.len();
+        records.shrink_to(room);
+        drop(records);
+        let bytes = -((free.len() * size_of::<Goroutine>()) as isize);
+        // SAFETY: they are dead, and in neither list any more.
+        std::mem::take(&mut *free).into_iter().for_each(|record| unsafe { record.free() });
+        self.account(Stats { bytes, ..Stats::default() });
+    }
+
+    /// Starts the goroutine that runs finalizers, unless there is one. The caller must have entered.
+    pub(super) fn start_finalizers(&self) {
+        // The lock keeps this from slipping in after the end has been dealt with.
+        let seats = self.seats.lock();
+        if self.group.has_ended() || self.finalizing.swap(true, SeqCst) {
+            return;
+        }
+        let goroutine = GoroutineRef::allocate(self, Life::Alive);
+        // SAFETY: nobody else has the record yet.
+        let state = unsafe { &mut *goroutine.state.get() };
+        (state.next, state.id) = (Next::Finalize, self.group.take_ids(1));
+        state.extras().runs_finalizers = true;
+        self.records.write().push(goroutine);
+        drop(seats);
+        self.account(Stats { bytes: size_of::<Goroutine>() as isize, ..Stats::default() });
+        goroutine.ready();
+    }
+
+    /// Adds to the statistics of stacks, and charges the heap for their memory. If that passes the
+    /// hard limit, it says so, and the charge is tried again next time.
+    pub(super) fn account(&self, change: Stats) -> Option<Error> {
+        let mut account = self.stacks.lock();
+        account.totals += change;
+        // One processor may report freeing a stack before another reports making it.
+        let owed = account.totals.bytes.max(0) as usize;
+        match owed.checked_sub(account.charged) {
+            Some(0) => {}
+            Some(more) => {
+                if let Err(error) = self.heap.charge(External::Stacks, more) {
+                    return Some(error.into());
+                }
+            }
+            None => self.heap.refund(External::Stacks, account.charged - owed),
+        }
+        account.charged = owed;
+        None
+    }
+
+    pub(super) fn count_goroutines(&self) -> usize {
+        self.records.read().iter().filter(|record| record.is(Life::Alive)).count()
+    }
+
+    pub fn prospect(&self) -> Prospect {
+        let records = self.records.read();
+        let alive = records.iter().filter(|record| record.is(Life::Alive));
+        let prospect = |goroutine: &GoroutineRef| match goroutine.sleeper.is_armed() {
+            true => goroutine.parked.prospect(),
+            false => Prospect::Certain,
+        };
+        Prospect::best(alive.map(prospect))
+    }
+
+    /// Buries the blocked goroutines, and gives `end` a report of them.
+    pub fn end_blocked(&self, end: impl FnOnce(Vec<Blocked>)) {
+        self.group.scheduler.with_processor(|processor| {
+            let mut blocked = Vec::new();
+            if processor.attach(self).is_ok() {
+                processor.bury_blocked(|processor| blocked.push(processor.report_blocked()));
+            }
+            end(blocked);
+        });
+    }
+}
+
+impl Seat {
+    fn new(heap: &Heap) -> Result<Self, Error> {
+        Ok(Self { mutator: heap.mutator()?, spare: Vec::new(), ids: 0..0 })
+    }
+}
+
+impl Drop for World {
+    fn drop(&mut self) {
+        // SAFETY: the world kept itself alive until they were all dead.
+        self.records.get_mut().drain(..).for_each(|record| unsafe { record.free() });
+    }
+}

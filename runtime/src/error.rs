@@ -1,0 +1,195 @@
+//! The ways in which a run can go wrong, and how they are told.
+
+use std::fmt;
+use std::sync::Arc;
+use std::time::Duration;
+
+/// Why a run or a call gave no result.
+///
+/// A [`Panic`](Self::Panic) or [`Goexit`](Self::Goexit) of the called goroutine itself, and a
+/// [`BadCall`](Self::BadCall), leave the instance usable. Anything else ends it, and later calls
+/// get the same error.
+#[derive(Clone, Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A goroutine panicked, and nothing recovered.
+    #[error("{0}")]
+    Panic(Box<Panic>),
+    /// All goroutines are blocked for good.
+    #[error("fatal error: all goroutines are asleep - deadlock!{}", paragraphs(.0))]
+    Deadlock(Arc<[Blocked]>),
+    /// The hard limit was reached, or the system refused memory.
+    #[error("fatal error: {0}")]
+    OutOfMemory(String),
+    /// A precise scan found a small integer in a pointer slot.
+    #[error("fatal error: slot {slot} of {function} holds {value:#x}, which is not a pointer")]
+    BadPointer {
+        /// The function whose frame holds it.
+        function: String,
+        /// The name of the slot.
+        slot: String,
+        /// The integer.
+        value: usize,
+    },
+    /// A misuse that Go does not let a program recover from, such as unlocking twice.
+    #[error("fatal error: {message}\n\n{traceback}")]
+    Fatal {
+        /// What was done.
+        message: &'static str,
+        /// Where.
+        traceback: Traceback,
+    },
+    /// The called goroutine exited without returning.
+    #[error("the goroutine called Goexit, and so gave no result")]
+    Goexit,
+    /// There is no such exported function, or the arguments do not fit it.
+    #[error("{0}")]
+    BadCall(String),
+    /// The system refused a thread that the runtime cannot do without.
+    #[error("cannot start a thread: {0}")]
+    Thread(String),
+    /// The instance or the run has been dropped.
+    #[error("the goroutine was ended before it finished")]
+    Ended,
+}
+
+fn paragraphs(blocked: &[Blocked]) -> String {
+    const SHOWN: usize = 100;
+    let shown = blocked.iter().take(SHOWN).map(|goroutine| format!("\n\n{goroutine}"));
+    let more = (blocked.len() > SHOWN).then(|| format!("\n\nand {} more", blocked.len() - SHOWN));
+    shown.chain(more).collect()
+}
+
+impl From<gort_gc::raw::AllocError> for Error {
+    fn from(error: gort_gc::raw::AllocError) -> Self {
+        Self::OutOfMemory(error.to_string())
+    }
+}
+
+/// What a goroutine panicked with.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the messages say it")]
+pub enum Fault {
+    /// The two words that compiled code gave to `panic`. What they pointed to may be gone.
+    #[error("({:#x}, {:#x})", .0[0], .0[1])]
+    Value([usize; 2]),
+    /// Text from compiled code, or the message of a Rust panic.
+    #[error("{0}")]
+    Message(String),
+    /// A front end's own check, with the code and the operands that it gave.
+    #[error("check {code} failed, with {} and {}", .operands[0], .operands[1])]
+    Check { code: u32, operands: [i64; 2] },
+    #[error("nil pointer dereference")]
+    Nil,
+    #[error("index {index} is out of range for length {len}")]
+    Index { index: i64, len: i64 },
+    #[error("integer divide by zero")]
+    DivideByZero,
+    #[error("length {len} is out of range")]
+    Length { len: i64 },
+    #[error("stack overflow: the stack would pass its limit of {limit} bytes")]
+    StackOverflow { limit: usize },
+    #[error("send on closed channel")]
+    SendOnClosed,
+    #[error("close of closed channel")]
+    CloseOfClosed,
+    #[error("close of nil channel")]
+    CloseOfNil,
+    #[error("negative WaitGroup counter")]
+    NegativeCounter,
+}
+
+impl Fault {
+    pub(crate) fn from_rust_panic(payload: &(dyn std::any::Any + Send)) -> Self {
+        let text = payload.downcast_ref::<String>().map(String::as_str);
+        let text = text.or_else(|| payload.downcast_ref::<&str>().copied());
+        Self::Message(text.unwrap_or("a Rust panic that has no message").into())
+    }
+}
+
+/// A panic that nothing recovered.
+#[derive(Clone, Debug)]
+pub struct Panic {
+    /// What it was.
+    pub fault: Fault,
+    /// The panics that were in flight and that it replaced, oldest first.
+    pub replaced: Vec<Fault>,
+    /// The goroutine's number.
+    pub goroutine: u64,
+    /// Where it was raised. For a Rust goroutine, this is where the goroutine was started.
+    pub traceback: Traceback,
+}
+
+impl fmt::Display for Panic {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.replaced.iter().try_for_each(|fault| write!(f, "panic: {fault}\n\t"))?;
+        let Self { fault, goroutine, traceback, .. } = self;
+        write!(f, "panic: {fault}\n\ngoroutine {goroutine} [running]:\n{traceback}")
+    }
+}
+
+/// A goroutine that is blocked for good.
+#[derive(Clone, Debug)]
+pub struct Blocked {
+    /// Its number.
+    pub goroutine: u64,
+    /// What it is doing, such as `chan receive`.
+    pub operation: &'static str,
+    /// For how long, to within a few milliseconds.
+    pub duration: Duration,
+    /// Where.
+    pub traceback: Traceback,
+}
+
+impl fmt::Display for Blocked {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let Self { goroutine, operation, duration, traceback } = self;
+        write!(f, "goroutine {goroutine} [{operation}, {duration:?}]:\n{traceback}")
+    }
+}
+
+/// A goroutine's calls, innermost first. A long one keeps only its two ends.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Traceback {
+    /// At most 100 frames.
+    pub frames: Vec<Frame>,
+    /// How many are left out after the first 50.
+    pub elided: usize,
+}
+
+/// One call in a [`Traceback`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Frame {
+    /// The function's name.
+    pub function: Arc<str>,
+    /// Its source file.
+    pub file: Arc<str>,
+    /// The line of the call, or 0 if the front end gave none.
+    pub line: u32,
+}
+
+impl Traceback {
+    pub(crate) const EACH_END: usize = 50;
+
+    pub(crate) fn of_future(place: &std::panic::Location) -> Self {
+        let frame =
+            Frame { function: "async".into(), file: place.file().into(), line: place.line() };
+        Self { frames: vec![frame], elided: 0 }
+    }
+}
+
+impl fmt::Display for Traceback {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        for (index, Frame { function, file, line }) in self.frames.iter().enumerate() {
+            if index > 0 {
+                writeln!(f)?;
+            }
+            if index == Self::EACH_END && self.elided > 0 {
+                writeln!(f, "...{} frames elided...", self.elided)?;
+            }
+            write!(f, "{function}(...)\n\t{file}:{line}")?;
+        }
+        Ok(())
+    }
+}

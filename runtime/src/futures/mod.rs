@@ -1,0 +1,81 @@
+//! Goroutines that are Rust futures, and the safe faces of channels, locks and timers.
+//!
+//! The channels and locks need no runtime: they work under any executor, and from plain threads
+//! through [`block_on`].
+
+mod channel;
+mod gate;
+mod locks;
+mod select;
+mod signals;
+mod task;
+mod task_state;
+mod waiting;
+
+use std::panic::Location;
+use std::pin::pin;
+use std::sync::Arc;
+use std::task::{Context, Poll, Wake, Waker};
+use std::thread::{self, Thread};
+use std::time::Duration;
+
+pub use channel::{Channel, Closed};
+pub use locks::{Mutex, MutexGuard, ReadGuard, RwMutex, WriteGuard};
+pub use select::Select;
+pub use signals::{Cond, Once, WaitGroup};
+pub(crate) use task::Task;
+
+/// Starts a goroutine, which belongs to the same run or instance as the one that calls this.
+///
+/// # Panics
+/// If the caller is not a goroutine. [`Runtime::run`](crate::Runtime::run) starts the first.
+#[track_caller]
+pub fn go(goroutine: impl Future<Output = ()> + Send + 'static) {
+    Task::spawn(Task::current_group("go"), Box::pin(goroutine), Location::caller());
+}
+
+/// Waits for at least `duration`, from the first poll.
+///
+/// # Panics
+/// When it is polled, if that is not by a goroutine.
+#[track_caller]
+pub fn sleep(duration: Duration) -> impl Future<Output = ()> + Send {
+    Select::new().timeout(duration, || ()).into_future()
+}
+
+/// Lets other goroutines run: Go's `Gosched`. Futures are not preempted, so one that computes for
+/// long should call this.
+pub async fn yield_now() {
+    let mut yielded = false;
+    std::future::poll_fn(|context| match std::mem::replace(&mut yielded, true) {
+        true => Poll::Ready(()),
+        false => {
+            context.waker().wake_by_ref();
+            Poll::Pending
+        }
+    })
+    .await
+}
+
+/// Blocks this thread until `future` is done. It lets a plain thread use a channel or a lock.
+pub fn block_on<T>(future: impl IntoFuture<Output = T>) -> T {
+    block_on_with(future, thread::park)
+}
+
+/// As [`block_on`], with `park` in place of [`thread::park`].
+pub(crate) fn block_on_with<T>(future: impl IntoFuture<Output = T>, park: impl Fn()) -> T {
+    struct Unpark(Thread);
+    impl Wake for Unpark {
+        fn wake(self: Arc<Self>) {
+            self.0.unpark();
+        }
+    }
+    let waker = Waker::from(Arc::new(Unpark(thread::current())));
+    let mut future = pin!(future.into_future());
+    loop {
+        match future.as_mut().poll(&mut Context::from_waker(&waker)) {
+            Poll::Ready(value) => return value,
+            Poll::Pending => park(),
+        }
+    }
+}

@@ -1,0 +1,226 @@
+//! A goroutine that is a future.
+//!
+//! Our own channels and locks recognise its waker and hold the task itself. Anything else has to
+//! clone the waker, and the clones are counted: while there is one, the task is not deadlocked.
+
+use std::cell::{Cell, UnsafeCell};
+use std::mem::ManuallyDrop;
+use std::panic::{AssertUnwindSafe, Location, catch_unwind};
+use std::pin::Pin;
+use std::ptr;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+use std::sync::atomic::{AtomicPtr, AtomicU64, AtomicUsize};
+use std::task::{Context, Poll, RawWaker, RawWakerVTable, Waker};
+
+use super::task_state::TaskState;
+use crate::group::{Group, Prospect};
+use crate::wait::{Operation, Parked, Wake};
+use crate::{Blocked, Error, Fault, Panic, Traceback};
+
+type Place = &'static Location<'static>;
+type BoxedFuture = Pin<Box<dyn Future<Output = ()> + Send>>;
+
+pub(crate) struct Task {
+    state: TaskState,
+    /// It belongs to whoever has the right to run the task.
+    body: UnsafeCell<Body>,
+    group: Arc<Group>,
+    foreign_wakers: AtomicUsize,
+    id: AtomicU64,
+    parked: Parked,
+    started_at: Place,
+    parked_at: AtomicPtr<Location<'static>>,
+}
+
+struct Body {
+    future: Option<BoxedFuture>,
+    /// Its key in the group's list.
+    listing: Option<usize>,
+}
+
+// SAFETY: `body` has one user at a time, as its comment says.
+unsafe impl Sync for Task {}
+
+thread_local! {
+    static CURRENT: Cell<*const Task> = const { Cell::new(ptr::null()) };
+}
+
+impl Task {
+    pub fn spawn(group: Arc<Group>, future: BoxedFuture, started_at: Place) {
+        group.unlisted_tasks.fetch_add(1, SeqCst);
+        Arc::new(Self {
+            state: TaskState::new(),
+            body: UnsafeCell::new(Body { future: Some(future), listing: None }),
+            group,
+            foreign_wakers: AtomicUsize::new(0),
+            id: AtomicU64::new(0),
+            parked: Parked::default(),
+            started_at,
+            parked_at: AtomicPtr::new(ptr::from_ref(started_at).cast_mut()),
+        })
+        .enqueue(false);
+    }
+
+    /// The group of the task that this thread is polling.
+    #[track_caller]
+    pub fn current_group(needed_by: &str) -> Arc<Group> {
+        // SAFETY: the pointer is set only while `run` holds the task.
+        let task = unsafe { CURRENT.get().as_ref() };
+        let Some(task) = task else {
+            panic!("{needed_by} must be used from a goroutine; Runtime::run starts the first");
+        };
+        task.group.clone()
+    }
+
+    /// How to wake whoever polls with `waker`, which is blocking at `place`.
+    #[inline]
+    pub fn wake_for(waker: &Waker, operation: Operation, place: Place) -> Wake {
+        if !ptr::eq(waker.vtable(), &VTABLE) {
+            return Wake::Foreign(waker.clone());
+        }
+        // SAFETY: a waker with our table points to a live task.
+        let task = unsafe { borrow(waker.data()) };
+        task.parked.set(operation, true);
+        task.parked_at.store(ptr::from_ref(place).cast_mut(), Relaxed);
+        Wake::Task(Arc::clone(&task))
+    }
+
+    #[inline]
+    pub fn wake(self: Arc<Self>) {
+        if self.state.wake() {
+            self.enqueue(false);
+        }
+    }
+
+    #[inline]
+    fn enqueue(self: Arc<Self>, at_back: bool) {
+        let route = self.group.scheduler.route();
+        if at_back { route.requeue(self.into()) } else { route.ready(self.into()) }
+    }
+
+    /// Polls the future once. The caller must have taken the task from a run queue.
+    pub fn run(self: Arc<Self>) {
+        self.state.start();
+        // SAFETY: we have the right to run the task, and `body` is not used after `pause`.
+        let body = unsafe { &mut *self.body.get() };
+        if !self.group.admit() || self.poll(body).is_ready() {
+            return self.finish(body);
+        }
+        if body.listing.is_none() {
+            self.number();
+            body.listing = self.group.list(&self);
+            if body.listing.is_none() {
+                return self.finish(body);
+            }
+            self.group.unlisted_tasks.fetch_sub(1, SeqCst);
+        }
+        if self.state.pause() {
+            self.enqueue(true);
+        }
+    }
+
+    fn poll(self: &Arc<Self>, body: &mut Body) -> Poll<()> {
+        let Some(future) = &mut body.future else { return Poll::Ready(()) };
+        // SAFETY: the table's functions expect a task, and this waker only borrows ours.
+        let waker = ManuallyDrop::new(unsafe { Waker::new(Arc::as_ptr(self).cast(), &VTABLE) });
+        let poll = self.contain(|| future.as_mut().poll(&mut Context::from_waker(&waker)));
+        poll.unwrap_or(Poll::Ready(()))
+    }
+
+    /// Runs the user's code as this goroutine. As in Go, a panic ends the whole group.
+    fn contain<T>(&self, work: impl FnOnce() -> T) -> Option<T> {
+        let outer = CURRENT.replace(self);
+        let result = catch_unwind(AssertUnwindSafe(work));
+        CURRENT.set(outer);
+        let report = |payload: Box<_>| {
+            self.group.end(Error::Panic(Box::new(Panic {
+                fault: Fault::from_rust_panic(&*payload),
+                replaced: Vec::new(),
+                goroutine: self.number(),
+                traceback: Traceback::of_future(self.started_at),
+            })));
+        };
+        result.map_err(report).ok()
+    }
+
+    fn finish(&self, body: &mut Body) {
+        self.state.finish();
+        self.contain(|| drop(body.future.take()));
+        match body.listing {
+            Some(key) => self.group.unlist(key),
+            None => _ = self.group.unlisted_tasks.fetch_sub(1, SeqCst),
+        }
+    }
+
+    /// Drops the future, unless a worker has it or soon will. The group must have ended.
+    pub fn cancel(&self) {
+        if self.state.wake() {
+            // SAFETY: we have just won the right to run the task.
+            self.finish(unsafe { &mut *self.body.get() });
+        }
+    }
+
+    /// Numbers are given on demand, since most short goroutines never need one.
+    fn number(&self) -> u64 {
+        if self.id.load(Relaxed) == 0 {
+            self.id.store(self.group.take_ids(1), Relaxed);
+            if ptr::eq(self.parked_at.load(Relaxed), self.started_at) {
+                self.parked.set(Operation::Pending, false);
+            }
+        }
+        self.id.load(Relaxed)
+    }
+
+    pub fn prospect(&self) -> Prospect {
+        // In this order, since a waker that is used up wakes the task before it stops counting.
+        match self.foreign_wakers.load(SeqCst) == 0 && self.state.is_idle() {
+            true => self.parked.prospect(),
+            false => Prospect::Certain,
+        }
+    }
+
+    pub fn report(&self) -> Blocked {
+        // SAFETY: only static locations are stored.
+        let place = unsafe { &*self.parked_at.load(Relaxed) };
+        self.parked.report(self.id.load(Relaxed), Traceback::of_future(place))
+    }
+}
+
+/// # Safety
+/// `data` is from `Arc::as_ptr` of a task that outlives the result.
+unsafe fn borrow(data: *const ()) -> ManuallyDrop<Arc<Task>> {
+    // SAFETY: the caller's promise.
+    ManuallyDrop::new(unsafe { Arc::from_raw(data.cast()) })
+}
+
+static VTABLE: RawWakerVTable = RawWakerVTable::new(clone_waker, wake, wake_by_ref, drop_waker);
+
+unsafe fn clone_waker(data: *const ()) -> RawWaker {
+    // SAFETY: the waker that is cloned keeps the task alive.
+    let task = Arc::clone(&*unsafe { borrow(data) });
+    task.foreign_wakers.fetch_add(1, SeqCst);
+    RawWaker::new(Arc::into_raw(task).cast(), &VTABLE)
+}
+
+unsafe fn wake(data: *const ()) {
+    // SAFETY: the waker is a clone, which is given up here.
+    unsafe {
+        wake_by_ref(data);
+        drop_waker(data);
+    }
+}
+
+unsafe fn wake_by_ref(data: *const ()) {
+    // SAFETY: the waker keeps the task alive.
+    let task = unsafe { borrow(data) };
+    if task.state.wake() {
+        Arc::clone(&task).enqueue(false);
+    }
+}
+
+unsafe fn drop_waker(data: *const ()) {
+    // SAFETY: only clones are dropped, and each owns a reference.
+    let task = ManuallyDrop::into_inner(unsafe { borrow(data) });
+    task.foreign_wakers.fetch_sub(1, SeqCst);
+}

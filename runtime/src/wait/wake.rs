@@ -1,0 +1,30 @@
+//! How to make a blocked goroutine, or a foreign future, run again.
+
+use std::sync::Arc;
+use std::task::Waker;
+
+use smallvec::SmallVec;
+
+use crate::compiled::GoroutineRef;
+use crate::futures::Task;
+
+pub(crate) enum Wake {
+    Compiled(GoroutineRef),
+    /// One of our futures. Unlike a clone of its waker, this does not hide a deadlock.
+    Task(Arc<Task>),
+    Foreign(Waker),
+}
+
+/// Wakes that were claimed under a lock, to be made once it is released.
+pub(crate) type Wakes = SmallVec<[Wake; 1]>;
+
+impl Wake {
+    #[inline]
+    pub fn wake(self) {
+        match self {
+            Self::Compiled(goroutine) => goroutine.ready(),
+            Self::Task(task) => task.wake(),
+            Self::Foreign(waker) => waker.wake(),
+        }
+    }
+}
