@@ -235,7 +235,7 @@ impl Trial {
                 self.map.extend(entries.iter().map(|&(k, v)| (Tracked::new(k), Tracked::new(v))));
                 self.model.extend(entries);
             }
-            19..22 if self.map.len() > 500 => {
+            19..22 if self.map.len() > 500 && self.honest => {
                 self.ledgers.clear();
                 self.map.shrink_to_fit();
                 while self.map.stats().evacuation.is_none() && !self.map.is_empty() {
