@@ -65,7 +65,7 @@ fn use_layouts(each: usize) {
 
 fn layouts() {
     println!("objects of each layout  gort MiB      ms  Go MiB      ms");
-    for each in ["40000", "400000", "2000000"] {
+    for each in ["40000", "400000"] {
         let mut ours = Command::new(env::current_exe().unwrap());
         let peers = [numbers_from(ours.env(CHILD, each)), go("gc", &["layouts", each])];
         let columns =
