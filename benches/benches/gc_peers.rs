@@ -8,21 +8,30 @@ use gort_benches::peers::{go, numbers_from, race, time, wanted};
 use std::env;
 use std::process::Command;
 
-/// Peak memory belongs to a process, so the layouts are used in a child that has this variable.
-const CHILD: &str = "GORT_BENCH_LAYOUTS";
+/// Runs some work in a process of its own, so that it has its own peak memory and finds the system
+/// allocator unfragmented. Gives the numbers that it prints.
+fn alone(work: &str, size: &str) -> Vec<f64> {
+    numbers_from(Command::new(env::current_exe().unwrap()).args(["--alone", work, size])).unwrap()
+}
+
+fn time_trees(run: fn(u32) -> usize, depth: u32) {
+    let mut nodes = 0;
+    let [seconds] = race(3, [&mut || time(|| nodes = run(depth))]);
+    println!("{seconds} {nodes}");
+}
 
 fn binary_trees() {
     println!("depth  gort ms  gc-arena  ratio     Box  ratio      Go  ratio");
-    for depth in [12, 16, 20] {
-        let nodes = trees::gort(depth);
-        let checked = |run: fn(u32) -> usize| move || time(|| assert_eq!(run(depth), nodes));
-        let [ours, arena, boxes] = race(
-            3,
-            [&mut checked(trees::gort), &mut checked(trees::gc_arena), &mut checked(trees::boxes)],
+    for depth in ["12", "16", "20"] {
+        let [ours, arena, boxes] = ["gort", "gc-arena", "box"].map(|work| alone(work, depth));
+        assert!(ours[1] == arena[1] && ours[1] == boxes[1], "all count the same nodes");
+        let peers = [Some(arena), Some(boxes), go("gc", &["trees", depth])];
+        let beside = |peer: &Vec<f64>| format!("{:8.0}{:7.1}", peer[0] * 1e3, peer[0] / ours[0]);
+        println!(
+            "{depth:>5}{:9.0}  {}",
+            ours[0] * 1e3,
+            String::from_iter(peers.iter().flatten().map(beside))
         );
-        let beside = |peer: f64| format!("{:8.0}{:7.1}", peer * 1e3, peer / ours);
-        let go = go("gc", &["trees", &depth.to_string()]).map_or(String::new(), |go| beside(go[0]));
-        println!("{depth:5}{:9.0}  {}{}{go}", ours * 1e3, beside(arena), beside(boxes));
     }
 }
 
@@ -42,7 +51,7 @@ fn marking() {
 }
 
 /// Fifty 64-byte layouts take turns, and one object in a hundred joins a list.
-fn use_layouts(each: usize) {
+fn use_layouts(each: u32) {
     let mut worker = Worker::new(Settings::default());
     // SAFETY: each survivor is linked from the rooted head before the next allocation.
     let elapsed = time(|| unsafe {
@@ -66,8 +75,7 @@ fn use_layouts(each: usize) {
 fn layouts() {
     println!("objects of each layout  gort MiB      ms  Go MiB      ms");
     for each in ["40000", "400000"] {
-        let mut ours = Command::new(env::current_exe().unwrap());
-        let peers = [numbers_from(ours.env(CHILD, each)), go("gc", &["layouts", each])];
+        let peers = [Some(alone("layouts", each)), go("gc", &["layouts", each])];
         let columns =
             peers.iter().flatten().map(|peer| format!("{:8.1}{:8.0}", peer[0], peer[1] * 1e3));
         println!("{each:>22}  {}", String::from_iter(columns));
@@ -75,8 +83,16 @@ fn layouts() {
 }
 
 fn main() {
-    if let Ok(each) = env::var(CHILD) {
-        return use_layouts(each.parse().unwrap());
+    if let [_, flag, work, size] = &Vec::from_iter(env::args())[..]
+        && flag == "--alone"
+    {
+        let size = size.parse().unwrap();
+        return match work.as_str() {
+            "gort" => time_trees(trees::gort, size),
+            "gc-arena" => time_trees(trees::gc_arena, size),
+            "box" => time_trees(trees::boxes, size),
+            _ => use_layouts(size),
+        };
     }
     let tables: [(_, fn()); _] =
         [("trees", binary_trees), ("marking", marking), ("layouts", layouts)];
