@@ -26,6 +26,15 @@ pub mod gc {
     pub use gort_gc::*;
 }
 
+/// Runs the manual's snippets as tests.
 #[cfg(all(doctest, feature = "native"))]
-#[doc = include_str!("../README.md")]
-struct Readme;
+mod manual {
+    #[doc = include_str!("../README.md")]
+    struct Readme;
+    #[doc = include_str!("../docs/ir.md")]
+    struct Ir;
+    #[doc = include_str!("../docs/scheduler.md")]
+    struct Scheduler;
+    #[doc = include_str!("../docs/stacks.md")]
+    struct Stacks;
+}

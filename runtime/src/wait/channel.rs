@@ -4,13 +4,12 @@
 //! operation keeps its value beside its waiter and not on a stack, so its stack can move.
 //! Invariant: receivers wait only while the buffer is empty, and senders only while it is full.
 
-use parking_lot::MutexGuard;
 use smallvec::SmallVec;
 
 use super::ring::Ring;
 pub(crate) use super::ring::copy_value;
 use super::{Operation, Outcome, Sleeper, Verdict, WaitList, Waiter, Wake, Wakes, random_below};
-use crate::primitives::Mutex;
+use crate::primitives::{Mutex, MutexGuard};
 
 pub(crate) struct RawChannel {
     state: Mutex<State>,
