@@ -94,9 +94,14 @@ impl Group {
     /// Stops every goroutine at its next check. The first error is the one that callers get.
     pub fn end(&self, error: Error) {
         _ = self.error.set(error);
-        self.flags.ended.store(true, SeqCst);
+        self.stop_admitting();
         self.compiled().inspect(|world| world.interrupt_all());
         self.done.close();
+    }
+
+    /// The first step of [`Group::end`], for one who has yet to work out the error.
+    pub fn stop_admitting(&self) {
+        self.flags.ended.store(true, SeqCst);
     }
 
     /// Ends the group and drops its waiting futures. Workers drop the others as they meet them.
@@ -167,15 +172,18 @@ impl Group {
             return;
         }
         let mut blocked: Vec<_> = self.tasks.lock().iter().map(|(_, task)| task.report()).collect();
-        let mut end = |compiled: Vec<_>| {
+        let compiled = self.compiled();
+        // With nobody left, the caller's result is already on its way.
+        if blocked.is_empty() && compiled.as_ref().is_none_or(|world| world.count_goroutines() == 0)
+        {
+            return;
+        }
+        let end = |compiled: Vec<_>| {
             blocked.extend(compiled);
             blocked.sort_by_key(|blocked| blocked.goroutine);
-            // With nobody blocked, the caller's result is already on its way.
-            if !blocked.is_empty() {
-                self.end(Error::Deadlock(std::mem::take(&mut blocked).into()));
-            }
+            self.end(Error::Deadlock(blocked.into()));
         };
-        match self.compiled() {
+        match compiled {
             Some(world) => world.end_blocked(end),
             None => end(Vec::new()),
         }

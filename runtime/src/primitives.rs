@@ -5,4 +5,6 @@ pub(crate) use std::sync::atomic::{
     AtomicIsize, AtomicU8, AtomicU32, AtomicU64, AtomicUsize, fence,
 };
 
-pub(crate) use parking_lot::{Condvar, Mutex, MutexGuard};
+pub(crate) use parking_lot::{Condvar, Mutex};
+
+pub(crate) use crate::wait::spin::{SpinGuard, SpinLock};

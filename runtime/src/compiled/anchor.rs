@@ -1,7 +1,7 @@
 //! The part of a processor that compiled code and other threads can reach.
 
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
-use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, compiler_fence};
 
 use gort_stacks::arch::Machine;
 
@@ -17,6 +17,7 @@ pub(crate) struct Anchor {
     pub(super) machine: Machine,
     pub(super) globals: AtomicUsize,
     pub(super) cursors: AtomicUsize,
+    interrupted: AtomicBool,
     yield_requested: AtomicBool,
     /// Counts entries to and exits from Rust code that is not ours, so it is odd during one.
     foreign: AtomicU64,
@@ -28,6 +29,7 @@ impl Anchor {
             machine: Machine::new(HOOKS),
             globals: AtomicUsize::new(0),
             cursors: AtomicUsize::new(0),
+            interrupted: AtomicBool::new(false),
             yield_requested: AtomicBool::new(false),
             foreign: AtomicU64::new(0),
         }
@@ -35,7 +37,16 @@ impl Anchor {
 
     /// Stops compiled code at its next prologue or loop poll. Publish the reason first.
     pub fn interrupt(&self) {
+        self.interrupted.store(true, SeqCst);
         self.machine.limit.store(INTERRUPT, SeqCst);
+    }
+
+    /// Raises the limit again if an interrupt has not been acknowledged.
+    #[inline]
+    pub fn repeat_interrupt(&self) {
+        if self.interrupted.load(SeqCst) {
+            self.machine.limit.store(INTERRUPT, Relaxed);
+        }
     }
 
     #[inline]
@@ -45,15 +56,19 @@ impl Anchor {
 
     /// Takes the interrupt. Look for its reasons afterwards.
     pub(super) fn acknowledge(&self) {
-        self.machine.limit.swap(TRIP, SeqCst);
+        self.interrupted.swap(false, SeqCst);
     }
 
-    /// Changes the limit, unless that would lose an interrupt.
+    /// Changes the limit, unless there is an interrupt. Without `fence`, one that comes at the same
+    /// instant may be overwritten. Workers accept that, since the monitor repeats it at its next tick.
     #[inline]
-    pub(super) fn set_limit(&self, limit: usize) {
-        if self.machine.limit.swap(limit, SeqCst) == INTERRUPT {
-            self.interrupt();
+    pub(super) fn set_limit(&self, limit: usize, fence: bool) {
+        match fence {
+            true => self.machine.limit.store(limit, SeqCst),
+            false => self.machine.limit.store(limit, Relaxed),
         }
+        compiler_fence(SeqCst);
+        self.repeat_interrupt();
     }
 
     pub fn request_yield(&self) {

@@ -234,7 +234,7 @@ impl Processor {
         let Running { world, state, .. } = self.running();
         let trips = state.shrink_pending || world.policy.poison;
         let limit = if trips { TRIP } else { state.stack().limit().0 };
-        self.anchor.set_limit(limit);
+        self.anchor.set_limit(limit, self.is_guest);
     }
 
     /// Turns what a service or hook did into its reply to compiled code.

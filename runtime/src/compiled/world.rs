@@ -261,7 +261,7 @@ impl World {
         None
     }
 
-    pub(super) fn count_goroutines(&self) -> usize {
+    pub fn count_goroutines(&self) -> usize {
         self.records.read().iter().filter(|record| record.is(Life::Alive)).count()
     }
 
@@ -275,14 +275,21 @@ impl World {
         Prospect::best(alive.map(prospect))
     }
 
-    /// Buries the blocked goroutines, and gives `end` a report of them.
+    /// Stops the instance, unless something is running in it after all. Then it buries the blocked
+    /// goroutines, and gives `end` a report of them.
     pub fn end_blocked(&self, end: impl FnOnce(Vec<Blocked>)) {
         self.group.scheduler.with_processor(|processor| {
-            let mut blocked = Vec::new();
-            if processor.attach(self).is_ok() {
-                processor.bury_blocked(|processor| blocked.push(processor.report_blocked()));
+            if processor.attach(self).is_err() {
+                return;
             }
-            end(blocked);
+            let seats = self.seats.lock();
+            if seats.attached.len() == 1 && !self.group.was_active() {
+                self.group.stop_admitting();
+                drop(seats);
+                let mut blocked = Vec::new();
+                processor.bury_blocked(|processor| blocked.push(processor.report_blocked()));
+                end(blocked);
+            }
         });
     }
 }

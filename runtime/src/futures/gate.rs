@@ -5,23 +5,23 @@ use std::pin::Pin;
 use std::task::{Context, Poll};
 
 use super::waiting::Waiting;
-use crate::primitives::{AtomicU64, Mutex};
+use crate::primitives::{AtomicU64, SpinLock};
 use crate::wait::{Gate, Operation, Verdict, WaitList, Waiter};
 
 /// The word, with its waiters beside it.
 #[derive(Default)]
 pub(super) struct OwnedGate {
     word: AtomicU64,
-    waiters: Mutex<WaitList>,
+    waiters: SpinLock<WaitList>,
 }
 
 impl OwnedGate {
     pub const fn new() -> Self {
-        Self { word: AtomicU64::new(0), waiters: Mutex::new(WaitList::new()) }
+        Self { word: AtomicU64::new(0), waiters: SpinLock::new(WaitList::new()) }
     }
 
     #[inline]
-    pub fn get(&self) -> Gate<'_, Mutex<WaitList>> {
+    pub fn get(&self) -> Gate<'_, SpinLock<WaitList>> {
         Gate { word: &self.word, queues: &self.waiters }
     }
 

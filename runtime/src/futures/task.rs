@@ -77,11 +77,11 @@ impl Task {
     #[inline]
     pub fn wake_for(waker: &Waker, operation: Operation, place: Place) -> Wake {
         if !ptr::eq(waker.vtable(), &VTABLE) {
-            return Wake::Foreign(waker.clone());
+            return Wake::Foreign(Box::new(waker.clone()));
         }
         // SAFETY: a waker with our table points to a live task.
         let task = unsafe { borrow(waker.data()) };
-        task.parked.set(operation, true);
+        task.parked.set(operation, true, &task.group.scheduler.source);
         task.parked_at.store(ptr::from_ref(place).cast_mut(), Relaxed);
         Wake::Task(Arc::clone(&task))
     }
@@ -101,9 +101,9 @@ impl Task {
 
     /// Polls the future once. The caller must have taken the task from a run queue.
     pub fn run(self: Arc<Self>) {
-        self.state.start();
         // SAFETY: we have the right to run the task, and `body` is not used after `pause`.
         let body = unsafe { &mut *self.body.get() };
+        self.state.start(body.listing.is_none());
         if !self.group.admit() || self.poll(body).is_ready() {
             return self.finish(body);
         }
@@ -166,7 +166,7 @@ impl Task {
         if self.id.load(Relaxed) == 0 {
             self.id.store(self.group.take_ids(1), Relaxed);
             if ptr::eq(self.parked_at.load(Relaxed), self.started_at) {
-                self.parked.set(Operation::Pending, false);
+                self.parked.set(Operation::Pending, false, &self.group.scheduler.source);
             }
         }
         self.id.load(Relaxed)

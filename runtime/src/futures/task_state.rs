@@ -1,6 +1,6 @@
 //! Who may poll a future. It is in a run queue at most once, and no wake is lost.
 
-use std::sync::atomic::Ordering::{AcqRel, Release, SeqCst};
+use std::sync::atomic::Ordering::{AcqRel, Relaxed, Release, SeqCst};
 
 use crate::primitives::AtomicU8;
 
@@ -22,10 +22,10 @@ impl TaskState {
         self.0.fetch_or(WOKEN, SeqCst) == IDLE
     }
 
-    /// For the holder of that right, before it polls.
+    /// For the holder of that right, before it polls. Until the `first` poll there is no waker.
     #[inline]
-    pub fn start(&self) {
-        self.0.swap(RUNNING, AcqRel);
+    pub fn start(&self, first: bool) {
+        if first { self.0.store(RUNNING, Relaxed) } else { _ = self.0.swap(RUNNING, AcqRel) }
     }
 
     /// After a poll that was pending. Says whether it was woken meanwhile, so that the caller still

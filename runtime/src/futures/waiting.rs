@@ -31,8 +31,10 @@ impl Waiting {
     /// It is new or has been stopped, and it is pinned.
     #[inline]
     pub unsafe fn arm(&self, waker: &Waker, operation: Operation) -> &Sleeper {
-        // SAFETY: stopping withdrew the sleeper from every list.
-        unsafe { self.sleeper.arm(Task::wake_for(waker, operation, self.place)) };
+        // SAFETY: stopping withdrew the sleeper from every list, and does so before it cancels.
+        unsafe {
+            self.sleeper.arm(Task::wake_for(waker, operation, self.place), operation.is_single())
+        };
         self.waker.set(Some(identity(waker)));
         &self.sleeper
     }
@@ -47,9 +49,8 @@ impl Waiting {
     #[inline]
     pub fn stop(&self, withdraw: impl FnOnce()) -> Option<Outcome> {
         self.waker.take()?;
-        // Dropped last, for a foreign waker's destructor may unwind.
-        let _unused_wake = self.sleeper.is_armed().then(|| self.sleeper.cancel());
         withdraw();
+        let _unused_wake = self.sleeper.is_armed().then(|| self.sleeper.cancel());
         Some(self.sleeper.outcome())
     }
 }

@@ -55,6 +55,13 @@ impl Idle {
     #[inline]
     pub fn notify(&self) -> Rouse {
         fence(SeqCst);
+        self.hint()
+    }
+
+    /// [`Idle::notify`] for a worker's own queue, without the fence. If this misses a searcher that
+    /// is just going to sleep, the work waits for its own worker or for the monitor's next tick.
+    #[inline]
+    pub fn hint(&self) -> Rouse {
         if self.wants_searcher() { self.rouse() } else { Rouse::Done }
     }
 

@@ -75,7 +75,12 @@ impl Scheduler {
     /// Sees to it that someone is looking for the work that has just been queued.
     #[inline]
     fn notify(self: &Arc<Self>) {
-        if self.idle.notify() == Rouse::StartWorker {
+        self.follow_up(self.idle.notify());
+    }
+
+    #[inline]
+    fn follow_up(self: &Arc<Self>, rouse: Rouse) {
+        if rouse == Rouse::StartWorker {
             self.start_worker();
         }
     }
@@ -129,6 +134,7 @@ impl Scheduler {
 
     /// Lends the calling thread the means to run compiled code.
     pub fn with_processor<T>(&self, work: impl FnOnce(&mut Processor) -> T) -> T {
+        self.source.refresh();
         let spare = self.spare_processors.lock().pop();
         let mut processor = spare.unwrap_or_else(|| Processor::new(self.stacks.clone(), true));
         let result = work(&mut processor);

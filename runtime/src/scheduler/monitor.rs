@@ -95,6 +95,7 @@ impl Scheduler {
 
     /// For a worker that has woken.
     pub(super) fn wake_monitor(self: &Arc<Self>) {
+        self.source.refresh();
         if !self.monitor.ticking.swap(true, SeqCst) {
             // Without a monitor there is no preemption, and callers are told when they wait.
             _ = self.wake_monitor_by(self.monitor.agenda.lock(), self.source.now().after(TICK));
@@ -163,10 +164,12 @@ impl Scheduler {
         }
         self.monitor.ticking.store(true, SeqCst);
 
+        self.source.refresh();
         let has_work = self.has_work();
         let stations = self.stations.read().clone();
         let mut before = std::mem::take(sightings);
         for station in stations {
+            station.anchor.repeat_interrupt();
             let (slice, foreign_call) =
                 (station.turn.slices.load(Relaxed), station.anchor.foreign_call());
             let mut sighting = Sighting { slice, slice_start: now, foreign_call };

@@ -1,12 +1,13 @@
 //! Where scheduling gets time and chance, so that both can be replaced in one place.
 
-use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU32, AtomicU64};
 use std::time::{Duration, Instant};
 
 pub(crate) struct Source {
     start: Instant,
     next_seed: AtomicU64,
+    recent_millis: AtomicU32,
 }
 
 /// A time on a runtime's clock, in nanoseconds.
@@ -26,11 +27,29 @@ impl Moment {
 impl Source {
     pub fn new(seed: Option<u64>) -> Self {
         let seed = seed.unwrap_or_else(|| fastrand::u64(..));
-        Self { start: Instant::now(), next_seed: AtomicU64::new(seed) }
+        Self {
+            start: Instant::now(),
+            next_seed: AtomicU64::new(seed),
+            recent_millis: coarse_millis().into(),
+        }
     }
 
     pub fn now(&self) -> Moment {
         Moment(0).after(self.start.elapsed())
+    }
+
+    /// [`coarse_millis`], as of the last [`Source::refresh`]. It is cheap enough to read at every block.
+    #[inline]
+    pub fn recent_millis(&self) -> u32 {
+        self.recent_millis.load(Relaxed)
+    }
+
+    /// For the monitor at each tick, and for a thread that starts to run goroutines.
+    pub fn refresh(&self) {
+        let now = coarse_millis();
+        if now != self.recent_millis() {
+            self.recent_millis.store(now, Relaxed);
+        }
     }
 
     /// Makes this thread's [`random_below`] follow the runtime's seed.
@@ -44,7 +63,7 @@ pub(crate) fn random_below(bound: usize) -> usize {
     fastrand::usize(..bound)
 }
 
-/// Wrapping milliseconds, as of the kernel's last tick. It is cheap enough to read at every block.
+/// Wrapping milliseconds, as of the kernel's last tick.
 #[inline]
 pub(crate) fn coarse_millis() -> u32 {
     let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };

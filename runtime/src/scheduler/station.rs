@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::ptr::{self, NonNull};
 use std::sync::Arc;
-use std::sync::atomic::Ordering::{AcqRel, Relaxed};
+use std::sync::atomic::Ordering::{AcqRel, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU64};
 use std::thread::{self, ThreadId};
 
@@ -78,6 +78,10 @@ impl Station {
         !self.turn.next.load(Relaxed).is_null()
     }
 
+    pub fn backlog(&self) -> usize {
+        self.stealer.len()
+    }
+
     pub fn has_work(&self) -> bool {
         self.has_next() || !self.stealer.is_empty()
     }
@@ -140,7 +144,7 @@ impl Route {
                 // SAFETY: see the variant.
                 let local = unsafe { local.as_ref() };
                 local.put_next(runnable);
-                local.scheduler.notify();
+                local.scheduler.follow_up(local.scheduler.idle.hint());
             }
             Via::Outside(scheduler) => {
                 scheduler.global.push(runnable);
@@ -190,7 +194,10 @@ impl Local {
 
     #[inline]
     fn put_next(&self, runnable: Runnable) {
-        if let Some(displaced) = self.station.swap_next(runnable.0.as_ptr()) {
+        if !self.station.has_next() {
+            // Others only ever empty the slot.
+            self.station.turn.next.store(runnable.0.as_ptr(), Release);
+        } else if let Some(displaced) = self.station.swap_next(runnable.0.as_ptr()) {
             self.queue.push(displaced);
         }
     }

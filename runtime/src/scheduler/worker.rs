@@ -7,7 +7,6 @@ use std::time::{Duration, Instant};
 
 use smallvec::SmallVec;
 
-use super::idle::Rouse;
 use super::source::random_below;
 use super::station::{Kind, Local, Station};
 use super::{Runnable, Scheduler};
@@ -19,6 +18,12 @@ const GLOBAL_EVERY: u64 = 61;
 /// Usually its waker is about to block, and moving it would cost more than the wait.
 const PATIENCE: Duration = Duration::from_micros(4);
 const LOOKS_BEFORE_REST: usize = 12;
+/// Goroutines that run for less than this finish sooner on the worker that started them, where what
+/// they share stays in one cache.
+const WORTH_STEALING: Duration = Duration::from_nanos(700);
+/// So many waiting goroutines are worth stealing however short they are, to keep their memory down.
+const LONG_BACKLOG: usize = 4096;
+const LONGEST_PAUSE: Duration = Duration::from_micros(500);
 const NAP: Duration = Duration::from_micros(60);
 
 pub(super) fn work(scheduler: Arc<Scheduler>) {
@@ -27,8 +32,10 @@ pub(super) fn work(scheduler: Arc<Scheduler>) {
     Local::scope(scheduler, processor.anchor().clone(), |local| {
         let idle = &local.scheduler.idle;
         local.scheduler.wake_monitor();
+        let mut pause = Duration::ZERO;
         while let Some(first) = search(local) {
             start_slice(local);
+            let (start, switches) = (Instant::now(), local.station.turn.switches.load(Relaxed));
             let mut next = Some(first);
             while let Some(runnable) = next {
                 count(&local.station.turn.switches);
@@ -40,6 +47,13 @@ pub(super) fn work(scheduler: Arc<Scheduler>) {
             }
             processor.detach();
             idle.start_search();
+            let (spell, switches) =
+                (start.elapsed(), local.station.turn.switches.load(Relaxed) - switches);
+            let was_futile = spell < LONGEST_PAUSE && spell < WORTH_STEALING * switches as u32;
+            pause = if was_futile { LONGEST_PAUSE.min(2 * pause + NAP) } else { Duration::ZERO };
+            if was_futile {
+                stand_back(local, pause);
+            }
         }
     });
 }
@@ -78,6 +92,16 @@ fn take_next(local: &Local) -> Option<Runnable> {
     global.or_else(|| local.take_own()).or_else(|| local.take_global())
 }
 
+/// After a spell of very short goroutines, lets a worker that is making them keep them for a while.
+fn stand_back(local: &Local, pause: Duration) {
+    let scheduler = &local.scheduler;
+    let is_swamped =
+        scheduler.stations.read().iter().any(|station| station.backlog() >= LONG_BACKLOG);
+    if !is_swamped && scheduler.global.is_empty() && scheduler.has_work() {
+        std::thread::sleep(pause);
+    }
+}
+
 /// Returns work, sleeping until there is some, or `None` if the thread should end. The worker
 /// counts as searching when this is called.
 fn search(local: &Local) -> Option<Runnable> {
@@ -99,9 +123,7 @@ fn search(local: &Local) -> Option<Runnable> {
                 std::thread::sleep(NAP);
             }
             if let Some(found) = look_around(local, &mut others_are_switching) {
-                if scheduler.idle.end_search(has_work) == Rouse::StartWorker {
-                    scheduler.start_worker();
-                }
+                scheduler.follow_up(scheduler.idle.end_search(has_work));
                 return Some(found);
             }
         }

@@ -9,10 +9,10 @@ use smallvec::SmallVec;
 use super::ring::Ring;
 pub(crate) use super::ring::copy_value;
 use super::{Operation, Outcome, Sleeper, Verdict, WaitList, Waiter, Wake, Wakes, random_below};
-use crate::primitives::{Mutex, MutexGuard};
+use crate::primitives::{SpinGuard, SpinLock};
 
 pub(crate) struct RawChannel {
-    state: Mutex<State>,
+    state: SpinLock<State>,
     pub size: usize,
     pub capacity: usize,
     /// For a channel made in Rust: drops a value, which may be unaligned.
@@ -33,7 +33,7 @@ impl RawChannel {
     pub fn new(size: usize, capacity: usize, drop_value: Option<unsafe fn(*mut u8)>) -> Self {
         let (receivers, senders) = Default::default();
         let state = State { closed: false, receivers, senders, buffer: Ring::new(size) };
-        Self { state: Mutex::new(state), size, capacity, drop_value }
+        Self { state: SpinLock::new(state), size, capacity, drop_value }
     }
 
     pub fn has_rust_handle(&self) -> bool {
@@ -72,7 +72,7 @@ impl RawChannel {
     /// # Safety
     /// `value`, and that of the waiter, are fit for a value of this channel. The waiter is set for
     /// this operation, and stays where it is until it is claimed or [withdrawn](withdraw).
-    #[inline]
+    #[inline(always)]
     pub unsafe fn exchange<'a>(
         &self,
         operation: Operation,
@@ -89,7 +89,9 @@ impl RawChannel {
             return None;
         };
         drop(state);
-        wake.into_iter().for_each(Wake::wake);
+        if let Some(wake) = wake {
+            wake.wake();
+        }
         Some(verdict)
     }
 
@@ -107,7 +109,7 @@ impl RawChannel {
     }
 
     /// Hands a value to a receiver or to the buffer, if either will have it.
-    #[inline]
+    #[inline(always)]
     unsafe fn deliver(
         &self,
         state: &mut State,
@@ -126,7 +128,7 @@ impl RawChannel {
         Some(wake)
     }
 
-    #[inline]
+    #[inline(always)]
     unsafe fn attempt(
         &self,
         state: &mut State,
@@ -196,7 +198,7 @@ pub(crate) unsafe fn select<'a>(
     by_address.sort_unstable_by_key(|&(_, channel)| std::ptr::from_ref(channel));
 
     // Locks are taken in address order, so two selects cannot deadlock.
-    let mut locks = SmallVec::<[(&RawChannel, MutexGuard<State>); 8]>::new();
+    let mut locks = SmallVec::<[(&RawChannel, SpinGuard<State>); 8]>::new();
     let mut order = SmallVec::<[(usize, usize); 8]>::new();
     for (index, channel) in by_address {
         if locks.last().is_none_or(|&(last, _)| !std::ptr::eq(last, channel)) {

@@ -14,7 +14,7 @@
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 
 use super::{Operation, Sleeper, Verdict, WaitList, Waiter, Wake, Wakes, coarse_millis};
-use crate::primitives::{AtomicU64, Mutex};
+use crate::primitives::{AtomicU64, SpinLock};
 
 const WAITERS: u64 = 1;
 const HELD: u64 = 2;
@@ -29,7 +29,7 @@ pub(crate) trait Queues {
     fn with<T>(&self, word: &AtomicU64, work: impl FnOnce(&mut WaitList) -> T) -> T;
 }
 
-impl Queues for Mutex<WaitList> {
+impl Queues for SpinLock<WaitList> {
     #[inline]
     fn with<T>(&self, _: &AtomicU64, work: impl FnOnce(&mut WaitList) -> T) -> T {
         work(&mut self.lock())

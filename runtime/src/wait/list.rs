@@ -23,6 +23,12 @@ pub(crate) enum Operation {
 }
 
 impl Operation {
+    /// Whether it waits in one list, with no timer.
+    #[inline]
+    pub fn is_single(self) -> bool {
+        !matches!(self, Self::Select | Self::Sleep)
+    }
+
     /// Go's names, in the order of the variants.
     pub const NAMES: [&str; 11] = [
         "pending",
@@ -128,7 +134,7 @@ impl WaitList {
 
     /// Takes out and claims the first waiter that `wanted` accepts and that is still armed. The
     /// waiter may be used for as long as the list is locked and the wake has not been made.
-    #[inline]
+    #[inline(always)]
     pub fn claim(
         &mut self,
         verdict: Verdict,

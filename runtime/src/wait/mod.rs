@@ -11,6 +11,7 @@ mod list;
 mod parked;
 mod ring;
 mod sleeper;
+pub(crate) mod spin;
 mod wake;
 
 pub(crate) use gate::{Gate, Misuse, Queues};

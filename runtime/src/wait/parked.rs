@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use super::{Operation, coarse_millis};
 use crate::group::Prospect;
+use crate::scheduler::source::Source;
 use crate::{Blocked, Traceback};
 
 #[derive(Default)]
@@ -17,8 +18,8 @@ pub(crate) struct Parked {
 
 impl Parked {
     #[inline]
-    pub fn set(&self, operation: Operation, on_rust_handle: bool) {
-        self.since.store(coarse_millis(), Relaxed);
+    pub fn set(&self, operation: Operation, on_rust_handle: bool, clock: &Source) {
+        self.since.store(clock.recent_millis(), Relaxed);
         self.operation.store(operation as u8, Relaxed);
         self.on_rust_handle.store(on_rust_handle, Relaxed);
     }

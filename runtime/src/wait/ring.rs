@@ -2,10 +2,12 @@
 
 use std::mem::MaybeUninit;
 
+use smallvec::{SmallVec, smallvec};
+
 /// It grows as it fills, so a large capacity costs nothing until it is used.
 pub(super) struct Ring {
     /// Whole words, so that the collector can read the pointers in it.
-    words: Vec<MaybeUninit<usize>>,
+    words: SmallVec<[MaybeUninit<usize>; 2]>,
     size: usize,
     /// Zero or a power of two.
     slots: usize,
@@ -30,7 +32,7 @@ pub(crate) unsafe fn copy_value(from: *const u8, to: *mut u8, size: usize) {
 
 impl Ring {
     pub fn new(size: usize) -> Self {
-        Self { words: Vec::new(), size, slots: 0, head: 0, len: 0 }
+        Self { words: SmallVec::new(), size, slots: 0, head: 0, len: 0 }
     }
 
     #[inline]
@@ -68,7 +70,8 @@ impl Ring {
     #[cold]
     fn grow(&mut self) {
         let slots = (2 * self.slots).max(1);
-        let words = vec![MaybeUninit::uninit(); (slots * self.size).div_ceil(size_of::<usize>())];
+        let words =
+            smallvec![MaybeUninit::uninit(); (slots * self.size).div_ceil(size_of::<usize>())];
         let mut larger = Self { words, slots, head: 0, ..*self };
         for index in 0..self.len {
             // SAFETY: both rings have that slot.

@@ -6,7 +6,9 @@ use std::sync::atomic::Ordering::{Acquire, Release, SeqCst};
 use super::Wake;
 use crate::primitives::AtomicU32;
 
-const ARMED: u32 = u32::MAX;
+const ARMED: u32 = u32::MAX - 1;
+/// Armed, and with no race to be claimed, which saves an atomic instruction.
+const ARMED_ALONE: u32 = u32::MAX;
 
 /// How a wait ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,18 +56,22 @@ unsafe impl Sync for Sleeper {}
 
 impl Sleeper {
     /// # Safety
-    /// The sleeper is in no list, and whoever last claimed it has finished.
+    /// The sleeper is in no list, and whoever last claimed it has finished. If it is `alone`, it
+    /// joins one list, and is claimed only under that list's lock or when nobody can find it there.
     #[inline]
-    pub unsafe fn arm(&self, wake: Wake) {
+    pub unsafe fn arm(&self, wake: Wake, alone: bool) {
         // SAFETY: the caller's promise. The last claim left `None`, so nothing is lost.
         unsafe { self.wake.get().write(Some(wake)) };
-        self.state.store(ARMED, Release);
+        self.state.store(if alone { ARMED_ALONE } else { ARMED }, Release);
     }
 
     /// Ends the wait, unless it has ended. The caller must then see that the wake is made.
     #[inline]
     pub fn claim(&self, outcome: Outcome) -> Option<Wake> {
-        self.state.compare_exchange(ARMED, outcome.0, SeqCst, Acquire).ok()?;
+        match self.state.load(Acquire) {
+            ARMED_ALONE => self.state.store(outcome.0, Release),
+            _ => _ = self.state.compare_exchange(ARMED, outcome.0, SeqCst, Acquire).ok()?,
+        }
         // SAFETY: we took the state from `ARMED`.
         unsafe { (*self.wake.get()).take() }
     }
@@ -77,7 +83,7 @@ impl Sleeper {
 
     #[inline]
     pub fn is_armed(&self) -> bool {
-        self.state.load(SeqCst) == ARMED
+        self.state.load(SeqCst) >= ARMED
     }
 
     /// How the last wait ended. It must have.

@@ -12,14 +12,15 @@ pub(crate) enum Wake {
     Compiled(GoroutineRef),
     /// One of our futures. Unlike a clone of its waker, this does not hide a deadlock.
     Task(Arc<Task>),
-    Foreign(Waker),
+    /// Boxed, so that a wake travels in two registers.
+    Foreign(Box<Waker>),
 }
 
 /// Wakes that were claimed under a lock, to be made once it is released.
 pub(crate) type Wakes = SmallVec<[Wake; 1]>;
 
 impl Wake {
-    #[inline]
+    #[inline(always)]
     pub fn wake(self) {
         match self {
             Self::Compiled(goroutine) => goroutine.ready(),

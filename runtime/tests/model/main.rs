@@ -88,9 +88,9 @@ impl Wake {
         }
     }
 
-    fn arm<'a>(&self, sleeper: &'a Sleeper) -> &'a Sleeper {
+    fn arm<'a>(&self, sleeper: &'a Sleeper, alone: bool) -> &'a Sleeper {
         // SAFETY: each model waits until one claim has been made before it arms again.
-        unsafe { sleeper.arm(self.clone()) };
+        unsafe { sleeper.arm(self.clone(), alone) };
         sleeper
     }
 }
@@ -148,7 +148,7 @@ impl Future {
     fn run(&self) {
         let mut again = true;
         while again {
-            self.state.start();
+            self.state.start(false);
             // SAFETY: loom checks it.
             self.seen.with_mut(|seen| unsafe { *seen = self.events.load(Relaxed) });
             again = self.state.pause();
@@ -193,10 +193,11 @@ impl Guarded {
         let (mut passed, mut again) = (self.gate().try_pass(operation, ticket), false);
         while passed.is_none() {
             // SAFETY: we stay here until we have been woken, or have withdrawn.
-            passed = unsafe { self.gate().pass_or_wait(&waiter, again, || wake.arm(&sleeper)) };
+            passed =
+                unsafe { self.gate().pass_or_wait(&waiter, again, || wake.arm(&sleeper, true)) };
             if passed.is_none() && impatient {
-                sleeper.cancel();
                 self.gate().withdraw(&waiter);
+                sleeper.cancel();
                 self.gate().abandon(operation, sleeper.outcome().verdict());
                 return None;
             } else if passed.is_none() {
@@ -342,15 +343,15 @@ impl Channels {
         }
         // SAFETY: the value is of the channels' size, and we withdraw before we leave.
         unsafe {
-            let outcome = select(&cases, || Some(wake.arm(&sleeper))).unwrap_or_else(|| {
-                if impatient {
-                    drop(sleeper.cancel())
-                } else {
-                    wake.wait()
-                }
-                withdraw(&cases);
-                sleeper.outcome()
-            });
+            let outcome = select(&cases, || Some(wake.arm(&sleeper, cases.len() == 1)))
+                .unwrap_or_else(|| {
+                    if !impatient {
+                        wake.wait();
+                    }
+                    withdraw(&cases);
+                    sleeper.cancel();
+                    sleeper.outcome()
+                });
             match outcome.verdict() {
                 Verdict::Done if impatient => self.0[channels[outcome.case()]].give_back(place),
                 Verdict::Done if operation == Operation::Receive => {

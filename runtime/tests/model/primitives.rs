@@ -10,6 +10,9 @@ pub struct Mutex<T>(loom::sync::Mutex<T>);
 
 pub struct MutexGuard<'a, T>(Option<loom::sync::MutexGuard<'a, T>>);
 
+pub type SpinLock<T> = Mutex<T>;
+pub type SpinGuard<'a, T> = MutexGuard<'a, T>;
+
 pub struct Condvar(loom::sync::Condvar);
 
 pub struct NoTimeout;

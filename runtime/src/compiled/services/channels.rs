@@ -13,16 +13,21 @@ use crate::wait::channel::{RawChannel, copy_value, select};
 use crate::wait::{Operation, Outcome, Verdict, Waiter};
 use crate::{Error, Fault};
 
-/// What a channel is in the heap. The channel itself is outside, where Rust can share it.
+/// What a channel is in the heap.
 pub(in crate::compiled) struct ChannelObject {
-    /// It is `None` only in memory that is still zeros.
-    raw: Option<Arc<RawChannel>>,
+    channel: Held,
     /// The layout of the values, if they hold pointers. The program keeps it.
     element: *const Layout,
     charge: Option<Box<(WeakHeap, usize)>>,
 }
 
-/// A buffer up to this size is paid for by the padding of its object.
+enum Held {
+    Own(RawChannel),
+    /// One that Rust made.
+    Shared(Arc<RawChannel>),
+}
+
+/// A buffer up to this size is not worth charging for.
 const UNCHARGED_BYTES: usize = 256;
 
 impl ChannelObject {
@@ -31,29 +36,32 @@ impl ChannelObject {
             // SAFETY: it is a channel object, whose buffer holds values of its element.
             unsafe {
                 let object = &*object.cast::<ChannelObject>();
-                if let (Some(raw), Some(element)) = (&object.raw, object.element.as_ref()) {
-                    raw.for_each_buffered(|value| marker.mark_range(value, element, 1));
+                if let Some(element) = object.element.as_ref() {
+                    object.raw().for_each_buffered(|value| marker.mark_range(value, element, 1));
                 }
             }
         }
         unsafe fn destroy(object: *mut u8) {
             // SAFETY: it is a dead channel object.
             let object = unsafe { object.cast::<ChannelObject>().read() };
-            if let Some((Some(heap), bytes)) =
-                object.charge.map(|charge| (charge.0.upgrade(), charge.1))
-            {
-                heap.refund(External::Other, bytes);
+            if let Some((heap, bytes)) = object.charge.as_deref() {
+                heap.upgrade().inspect(|heap| heap.refund(External::Other, *bytes));
             }
         }
-        // The padding makes pacing count the part that is outside the heap.
-        let size = size_of::<Self>() + size_of::<RawChannel>();
-        // SAFETY: both functions accept zeros, and `destroy` follows no collected pointer.
-        unsafe { Layout::traced(size, align_of::<Self>(), trace, Some(destroy)) }
+        // SAFETY: an object is written as soon as it is made, and `destroy` follows no collected pointer.
+        unsafe { Layout::traced(size_of::<Self>(), align_of::<Self>(), trace, Some(destroy)) }
     }
 
-    /// The object for a channel that Rust made.
     pub fn shared(raw: Arc<RawChannel>) -> Self {
-        Self { raw: Some(raw), element: std::ptr::null(), charge: None }
+        Self { channel: Held::Shared(raw), element: std::ptr::null(), charge: None }
+    }
+
+    #[inline]
+    fn raw(&self) -> &RawChannel {
+        match &self.channel {
+            Held::Own(raw) => raw,
+            Held::Shared(raw) => raw,
+        }
     }
 }
 
@@ -65,7 +73,7 @@ impl ChannelObject {
 unsafe fn channel_at<'a>(address: u64) -> Option<(&'a RawChannel, bool)> {
     // SAFETY: the caller's promise.
     let object = unsafe { pointer::<ChannelObject>(address).as_ref() }?;
-    Some((object.raw.as_deref()?, !object.element.is_null()))
+    Some((object.raw(), !object.element.is_null()))
 }
 
 pub(super) unsafe fn make_channel(
@@ -90,7 +98,7 @@ pub(super) unsafe fn make_channel(
     unsafe {
         let object = processor.allocate(processor.world().code.channel, 1)?;
         object.as_ptr::<ChannelObject>().write(ChannelObject {
-            raw: Some(Arc::new(RawChannel::new(size, capacity as usize, None))),
+            channel: Held::Own(RawChannel::new(size, capacity as usize, None)),
             element,
             charge: charge.map(|bytes| Box::new((processor.world().heap.downgrade(), bytes))),
         });

@@ -3,18 +3,18 @@
 use std::sync::atomic::AtomicU64;
 
 use foldhash::HashMap;
-use parking_lot::Mutex;
 
 use super::waits::Wait;
 use super::{Words, pointer};
 use crate::compiled::processor::{Detour, Processor, Running, Step};
+use crate::primitives::SpinLock;
 use crate::wait::{Gate, Misuse, Operation, Queues, Verdict, WaitList, Waiter};
 use crate::{Error, Fault};
 
 const SHARDS: usize = 13;
 
 #[derive(Default)]
-pub(in crate::compiled) struct WaitTable([Mutex<HashMap<usize, WaitList>>; SHARDS]);
+pub(in crate::compiled) struct WaitTable([SpinLock<HashMap<usize, WaitList>>; SHARDS]);
 
 impl WaitTable {
     fn with_list<T>(&self, address: usize, work: impl FnOnce(&mut WaitList) -> T) -> T {

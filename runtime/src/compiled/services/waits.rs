@@ -83,9 +83,12 @@ impl GoroutineRef {
         on_rust_handle: bool,
     ) -> &Sleeper {
         state.next = Next::Finish(wait);
-        self.parked.set(operation, on_rust_handle);
-        // SAFETY: it is running, so its last wait is over.
-        unsafe { self.sleeper.arm(Wake::Compiled(*self)) };
+        self.parked.set(operation, on_rust_handle, &self.world().group.scheduler.source);
+        // SAFETY: it is running, so its last wait is over. It is cancelled only when no compiled
+        // code of its instance can run, so only Rust could race with that.
+        unsafe {
+            self.sleeper.arm(Wake::Compiled(*self), operation.is_single() && !on_rust_handle)
+        };
         &self.sleeper
     }
 
