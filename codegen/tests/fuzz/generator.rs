@@ -338,7 +338,8 @@ impl<'a> Writer<'a> {
                 self.rng.choice(&self.slots).map(|&(slot, count)| (slot.into(), count)).unwrap()
             }
             0 | 1 | 6 => {
-                let count = [1, 1, 2, 8, 4096][self.rng.usize(..5)];
+                let count =
+                    if self.rng.usize(..100) == 0 { 4096 } else { 1 << self.rng.usize(..4) };
                 let layout = cells(self.code.module, count);
                 (self.code.value(Op::New, (layout,)).into(), count)
             }
