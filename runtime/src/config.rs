@@ -30,6 +30,9 @@ pub struct Config {
     pub soft_limit: Option<usize>,
     /// The limit on an instance's heap, stacks and maps together, past which it ends with an error.
     pub hard_limit: Option<usize>,
+    /// The bytes that a pool of compiled code keeps over a collection in items of more than 128 KiB.
+    /// A pool that keeps having to make such items again is allowed more.
+    pub pool_budget: usize,
     /// The limit on one goroutine's stack, past which it panics. The default is 1 GiB.
     pub stack_limit: usize,
     /// The address range that an instance reserves for its heap. The default is 64 GiB.
@@ -58,6 +61,7 @@ impl Default for Config {
             gc_percent: Some(100),
             soft_limit: None,
             hard_limit: None,
+            pool_budget: 4 << 20,
             stack_limit: 1 << 30,
             heap_reserve: 64 << 30,
             gc_trace: false,

@@ -98,6 +98,12 @@ pub enum Fault {
     CloseOfNil,
     #[error("negative WaitGroup counter")]
     NegativeCounter,
+    #[error("assignment to entry in nil map")]
+    NilMap,
+    #[error("hash of unhashable type {type_word:#x}")]
+    Unhashable { type_word: usize },
+    #[error("comparing uncomparable type {type_word:#x}")]
+    Incomparable { type_word: usize },
 }
 
 impl Fault {

@@ -40,7 +40,7 @@ mod runtime;
 mod scheduler;
 mod wait;
 
-pub use compiled::{Argument, Call, Extern, Instance, Program, Stats, Value, abi};
+pub use compiled::{Argument, Call, Extern, Heap, Instance, Program, Stats, Value, abi};
 pub use config::{Config, ConfigError, Scan};
 pub use error::{Blocked, Error, Fault, Frame, Panic, Traceback};
 pub use futures::{

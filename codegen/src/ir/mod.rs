@@ -5,12 +5,14 @@
 //! variables, and large ones by address.
 
 mod builder;
+mod descriptors;
 mod layout;
 mod op;
 
 use std::sync::Arc;
 
 pub use builder::{Builder, Operands};
+pub use descriptors::KeyPart;
 use gort_runtime::abi::Type;
 use gort_runtime::{Extern, Value};
 pub use layout::Layout;

@@ -173,6 +173,19 @@ impl Marker {
         }
     }
 
+    /// Marks all that `words` lead to before it returns, and gives the bytes that were not marked
+    /// until now. It is for [dependent roots](super::Host::scan_dependent_roots).
+    ///
+    /// # Safety
+    /// Each word must be fit for [`mark`](Self::mark).
+    pub unsafe fn mark_and_measure(&mut self, words: &[usize]) -> usize {
+        let before = self.tally.bytes;
+        // SAFETY: the caller vouches for the words.
+        words.iter().for_each(|&word| unsafe { self.mark(word) });
+        self.drain(usize::MAX);
+        self.tally.bytes - before
+    }
+
     /// Whether the object that holds `address` has been marked so far.
     pub fn is_marked(&self, address: HeapAddr) -> bool {
         self.marks.is_live(address)

@@ -238,6 +238,25 @@ pub(super) fn ones(mut bits: u64) -> impl Iterator<Item = usize> {
     })
 }
 
+/// Copies `size` bytes, with no call for the commonest sizes even if it is known only at run time.
+///
+/// # Safety
+///
+/// As for [`std::ptr::copy_nonoverlapping`].
+#[inline(always)]
+pub unsafe fn copy_bytes(from: *const u8, to: *mut u8, size: usize) {
+    // SAFETY: the caller's promise, and each piece lies within `size`.
+    let piece = |at, len| unsafe { to.add(at).copy_from_nonoverlapping(from.add(at), len) };
+    let from_both_ends = |len| (piece(0, len), piece(size - len, len)).0;
+    match size {
+        0 => {}
+        4..8 => from_both_ends(4),
+        8..=16 => from_both_ends(8),
+        17..=32 => from_both_ends(16),
+        _ => piece(0, size),
+    }
+}
+
 /// The place of one entry.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Slot {
@@ -281,8 +300,8 @@ impl Slot {
     pub(super) unsafe fn copy_to(self, to: Slot, shape: Shape) {
         // SAFETY: both slots are live, and they differ.
         unsafe {
-            self.key(shape).copy_to_nonoverlapping(to.key(shape), shape.key_size);
-            self.value(shape).copy_to_nonoverlapping(to.value(shape), shape.value_size);
+            copy_bytes(self.key(shape).as_ptr(), to.key(shape).as_ptr(), shape.key_size);
+            copy_bytes(self.value(shape).as_ptr(), to.value(shape).as_ptr(), shape.value_size);
         }
     }
 

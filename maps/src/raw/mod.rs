@@ -62,7 +62,7 @@ pub mod system;
 mod table;
 
 pub use crate::hash::{Fingerprint, same_bytes};
-pub use bucket::{SLOTS, Slot};
+pub use bucket::{SLOTS, Slot, copy_bytes};
 pub use cursor::Cursor;
 pub use entries::Entries;
 pub use shape::Shape;

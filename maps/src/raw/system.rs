@@ -61,6 +61,34 @@ pub unsafe fn resize(block: NonNull<u8>, old: Layout, new: Layout) -> Option<Non
     }
 }
 
+/// As [`resize`], but the result is another block. The old one stays allocated, with unspecified
+/// contents, for a client that cannot yet tell whether anything points into it. A mapping's pages
+/// move, so the old one then takes no memory.
+///
+/// # Safety
+///
+/// `block` came from this module with `old`. The layouts have one alignment, and neither is empty.
+pub unsafe fn relocate(block: NonNull<u8>, old: Layout, new: Layout) -> Option<NonNull<u8>> {
+    // SAFETY: each layout says where its block belongs, and a copy stays within both blocks.
+    unsafe {
+        #[cfg(target_os = "linux")]
+        if let (Some(old), Some(new)) = (mapping::length(old), mapping::length(new))
+            && let Some(moved) = mapping::move_pages(block, old)
+        {
+            let resized = mapping::remap(moved, old, new);
+            if resized.is_none() {
+                block.copy_from_nonoverlapping(moved, old);
+                mapping::unmap(moved, old);
+            }
+            return resized;
+        }
+        let moved = allocate(new)?;
+        moved.copy_from_nonoverlapping(block, old.size().min(new.size()));
+        discard(block, old, 0..old.size());
+        Some(moved)
+    }
+}
+
 /// Returns to the kernel the huge pages of a block that start within `unused`.
 ///
 /// # Safety
@@ -117,6 +145,14 @@ mod mapping {
     pub unsafe fn remap(block: NonNull<u8>, old: usize, new: usize) -> Option<NonNull<u8>> {
         // SAFETY: the caller owns the mapping, and gives up its old address.
         checked(unsafe { libc::mremap(block.as_ptr().cast(), old, new, libc::MREMAP_MAYMOVE) })
+    }
+
+    /// Moves the pages to a new mapping, and leaves this one empty. It fails before Linux 5.7.
+    pub unsafe fn move_pages(block: NonNull<u8>, length: usize) -> Option<NonNull<u8>> {
+        let how = libc::MREMAP_MAYMOVE | libc::MREMAP_DONTUNMAP;
+        let anywhere = ptr::null_mut::<libc::c_void>();
+        // SAFETY: the caller owns the mapping, and gives up its contents.
+        checked(unsafe { libc::mremap(block.as_ptr().cast(), length, length, how, anywhere) })
     }
 
     pub unsafe fn unmap(block: NonNull<u8>, length: usize) {

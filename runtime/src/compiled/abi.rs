@@ -15,6 +15,7 @@ pub use gort_gc::raw::{Bump, Cursor, Layout, LayoutId, Layouts};
 pub use gort_stacks::arch::{call_helper, morestack, pause};
 pub use gort_stacks::raw::{FrameMap, PointerMap, SMALL_FRAME, StackObject};
 
+pub use super::descriptors::{KeyPart, KeyType, MapCursor, MapType, PartKind};
 pub use super::external::{HostFunction, Returns, Scalar};
 pub use super::services::{Effect, Service};
 use super::{Anchor, Extern};
@@ -91,6 +92,9 @@ pub enum FaultCode {
     CloseOfClosed,
     CloseOfNil,
     NegativeCounter,
+    NilMap,
+    Unhashable,
+    Incomparable,
     /// A front end's check `n` has the code `FirstCheck + n`.
     FirstCheck = 256,
 }

@@ -1,17 +1,20 @@
 //! One running copy of a program, as the host sees it.
 
 use std::fmt;
+use std::ops::Deref;
 use std::panic::Location;
 use std::pin::Pin;
 use std::sync::Arc;
 
 use gort_gc::raw::{AllocError, HeapAddr, LayoutId, Mutator};
+use gort_pool::Pool;
 
 use super::abi::{Export, Param};
 use super::goroutine::{Caller, GoroutineRef, Next};
+use super::heap::check_outside_scope;
 use super::services::ChannelObject;
 use super::value::Kind;
-use super::{Argument, Processor, Program, Value, World};
+use super::{Argument, Heap, Processor, Program, Value, World};
 use crate::futures::Task;
 use crate::group::Group;
 use crate::scheduler::SignalsBlocked;
@@ -95,9 +98,26 @@ impl Instance {
 
     /// Collects and sweeps now, and returns free stack memory to the system.
     pub fn collect(&self) -> Result<(), Error> {
+        check_outside_scope()?;
         self.world.heap.mutator()?.collect_fully();
         self.world.group.scheduler.stacks.trim();
         self.world.group.check_alive()
+    }
+
+    /// A handle by which any thread or Rust goroutine can open scopes on its heap.
+    pub fn heap(&self) -> Heap {
+        Heap::new(&self.world)
+    }
+
+    /// Has each of its collections [age](Pool::age) a pool, such as a `&'static` one or an `Arc`.
+    ///
+    /// What the pool forgets is dropped on the thread that collected, before that goes on. So those
+    /// destructors must not use the instance or its heap.
+    pub fn age_pool<T: Send, Make>(
+        &self,
+        pool: impl Deref<Target = Pool<T, Make>> + Send + Sync + 'static,
+    ) {
+        self.world.pools.add_ager(move || pool.age());
     }
 
     /// Its statistics.
@@ -113,6 +133,7 @@ impl Instance {
         function: &str,
         arguments: &[Argument],
     ) -> Result<(GoroutineRef, Call), Error> {
+        check_outside_scope()?;
         let export = self.world.code.export(function)?;
         check_arguments(export, arguments)?;
         processor.attach(&self.world)?;

@@ -7,8 +7,10 @@
 
 pub mod abi;
 mod anchor;
+mod descriptors;
 mod external;
 mod goroutine;
+mod heap;
 mod hooks;
 mod instance;
 mod processor;
@@ -23,6 +25,7 @@ mod world;
 pub(crate) use anchor::Anchor;
 pub use external::Extern;
 pub(crate) use goroutine::GoroutineRef;
+pub use heap::Heap;
 pub use instance::{Call, Instance, Stats};
 pub(crate) use processor::Processor;
 pub use program::Program;

@@ -23,6 +23,8 @@ impl Host for World {
 
     fn before_marking(&self) {
         self.free_dead_records();
+        self.maps.before_marking();
+        self.pools.before_marking();
         self.scan_cursor.store(0, Relaxed);
     }
 
@@ -41,11 +43,18 @@ impl Host for World {
         self.stacks.lock().totals += cache.stats;
     }
 
-    fn after_marking(&self, _: &Marks) {
+    fn scan_dependent_roots(&self, marker: &mut Marker) -> bool {
+        // SAFETY: the world is stopped, and maps are reviewed only once nothing else is left.
+        unsafe { self.pools.mark(self.config.pool_budget, marker) || self.maps.review(marker) }
+    }
+
+    fn after_marking(&self, marks: &Marks) {
+        self.maps.after_marking(&self.heap, marks);
         self.account(Default::default());
     }
 
     fn after_collection(&self) {
+        self.pools.after_collection();
         if self.heap.has_finalizers_ready() {
             self.start_finalizers();
         }
@@ -94,21 +103,25 @@ impl World {
 
         let Some(stack) = &state.stack else { return Ok(()) };
         let position = state.context.position;
-        let report = |root| match root {
-            // SAFETY: the program's maps are true.
-            Root::Precise(pointer) => unsafe { marker.mark(pointer) },
-            Root::Conservative(word) => marker.mark_conservative(word),
+        let mut report = |root| {
+            let (Root::Precise(word) | Root::Conservative(word)) = root;
+            self.maps.notice(word, &self.heap, marker);
+            match root {
+                // SAFETY: the program's maps are true.
+                Root::Precise(pointer) => unsafe { marker.mark(pointer) },
+                Root::Conservative(word) => marker.mark_conservative(word),
+            }
         };
         // SAFETY: the goroutine is stopped at its position.
         unsafe {
             if self.config.scan == Scan::Precise {
                 stack.scan(position, &*self.code, report).map_err(|bad| self.code.explain(bad))?;
             } else {
-                stack.scan_conservatively(position, report);
+                stack.scan_conservatively(position, &mut report);
                 let paused = state.extras.iter().flat_map(|extras| &extras.registers);
                 let registers =
                     paused.flat_map(|registers| registers.integer).chain(state.context.saved);
-                registers.for_each(|word| marker.mark_conservative(word));
+                registers.map(Root::Conservative).for_each(report);
             }
         }
 

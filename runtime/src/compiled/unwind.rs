@@ -133,6 +133,13 @@ impl Processor {
             Fault::CloseOfClosed => (FaultCode::CloseOfClosed as i64, [0, 0]),
             Fault::CloseOfNil => (FaultCode::CloseOfNil as i64, [0, 0]),
             Fault::NegativeCounter => (FaultCode::NegativeCounter as i64, [0, 0]),
+            Fault::NilMap => (FaultCode::NilMap as i64, [0, 0]),
+            Fault::Unhashable { type_word } => {
+                (FaultCode::Unhashable as i64, [type_word as i64, 0])
+            }
+            Fault::Incomparable { type_word } => {
+                (FaultCode::Incomparable as i64, [type_word as i64, 0])
+            }
         };
         let message = fault.to_string();
         let header = [code, operands[0], operands[1], message.len() as i64];

@@ -17,7 +17,7 @@ use parking_lot::{Mutex, RwLock};
 
 use super::goroutine::{Goroutine, GoroutineRef, Life, Next};
 use super::program::Code;
-use super::services::WaitTable;
+use super::services::{Maps, Pools, RecentKinds, WaitTable};
 use super::{Anchor, Program};
 use crate::group::{Group, Prospect};
 use crate::{Blocked, Config, Error, Runtime};
@@ -33,6 +33,8 @@ pub(crate) struct World {
     pub(super) heap: Heap,
     pub(super) globals: Root,
     pub(super) gates: WaitTable,
+    pub(super) maps: Maps,
+    pub(super) pools: Pools,
     /// Every record, alive or not.
     pub(super) records: RwLock<Vec<GoroutineRef>>,
     free: Mutex<Vec<GoroutineRef>>,
@@ -49,6 +51,9 @@ pub(crate) struct World {
 /// What a processor needs for itself while it is attached.
 pub(super) struct Seat {
     pub mutator: Mutator,
+    pub map_kinds: RecentKinds,
+    /// Its number as a worker of every pool, from its first use of one.
+    pub pool_worker: Option<usize>,
     spare: Vec<GoroutineRef>,
     ids: Range<u64>,
 }
@@ -106,6 +111,8 @@ impl World {
             chores: runtime.chores().clone(),
             this: this.clone(),
             gates: WaitTable::default(),
+            maps: Maps::default(),
+            pools: Pools::default(),
             records: RwLock::default(),
             free: Mutex::default(),
             stacks: Mutex::default(),
@@ -296,7 +303,8 @@ impl World {
 
 impl Seat {
     fn new(heap: &Heap) -> Result<Self, Error> {
-        Ok(Self { mutator: heap.mutator()?, spare: Vec::new(), ids: 0..0 })
+        let (map_kinds, pool_worker) = Default::default();
+        Ok(Self { mutator: heap.mutator()?, map_kinds, pool_worker, spare: Vec::new(), ids: 0..0 })
     }
 }
 

@@ -46,7 +46,8 @@ pub(super) unsafe fn collect(processor: &mut Processor, _: Words) -> Step {
 
 pub(super) unsafe fn heap_bytes(processor: &mut Processor, _: Words) -> Step {
     processor.seat().1.mutator.flush();
-    Ok(processor.world().heap.stats().heap_bytes as u64)
+    let stats = processor.world().heap.stats();
+    Ok((stats.heap_bytes + stats.map_bytes) as u64)
 }
 
 pub(super) unsafe fn set_finalizer(

@@ -8,13 +8,18 @@
 mod channels;
 mod control;
 mod gates;
+mod keys;
+mod maps;
 mod memory;
+mod pools;
 mod waits;
 
 use gort_stacks::arch::{Helper, Reply};
 
 pub(super) use self::channels::ChannelObject;
 pub(super) use self::gates::WaitTable;
+pub(super) use self::maps::{Maps, RecentKinds};
+pub(super) use self::pools::Pools;
 pub(super) use self::waits::Wait;
 use super::abi::Type;
 use super::hooks::serve;
@@ -95,7 +100,7 @@ services! {
     ZeroBytes = memory::zero_bytes(Ptr, I64), Leaf;
     /// Collects and sweeps: Go's `runtime.GC`.
     Collect = memory::collect(), Safepoint;
-    /// The bytes of the objects that are allocated: Go's `HeapAlloc`.
+    /// The bytes of the objects that are allocated, and of maps' tables: Go's `HeapAlloc`.
     HeapBytes = memory::heap_bytes() -> I64, Leaf;
     /// `(object, closure)`: the closure is to be called with the object when that is found dead. A
     /// nil closure removes the finalizer. It gives 0 if there is one already.
@@ -150,6 +155,41 @@ services! {
     /// case that was carried out, plus 1 unless its channel was closed; or -1 after `timeout`
     /// nanoseconds. A timeout of 0 is Go's `default`, and a negative one is none.
     Select = channels::select_case(Ptr, I64, I64) -> I64, Safepoint;
+
+    /// `(`[`MapType`](super::abi::MapType)`, hint)`: a map with room for about that many entries.
+    MakeMap = maps::make_map(Ptr, I64) -> Ptr, Safepoint;
+    /// `(map type, map, address of the key)`: the address of the value, or nil. Such an address is
+    /// the entry's until the map is next written, and keeps the map alive from a frame. After a
+    /// write it may still be held, but what it leads to is unspecified.
+    MapFind = maps::map_find(Ptr, Ptr, Ptr) -> Ptr, Safepoint;
+    /// `(map type, map, address of the key)`: the address of the value, which is zeros if the entry
+    /// is new. A nil map panics. The key must not lie in this map's own table.
+    MapAssign = maps::map_assign(Ptr, Ptr, Ptr) -> Ptr, Safepoint;
+    /// `(map type, map, address of the key)`: whether there was such an entry.
+    MapDelete = maps::map_delete(Ptr, Ptr, Ptr) -> I8, Safepoint;
+    /// `(map)`.
+    MapClear = maps::map_clear(Ptr), Safepoint;
+    /// `(map)`: the number of entries.
+    MapLen = maps::map_len(Ptr) -> I64, Leaf;
+    /// `(map)`: a copy, which is nil if the map is.
+    MapClone = maps::map_clone(Ptr) -> Ptr, Safepoint;
+    /// `(place for a `[`MapCursor`](super::abi::MapCursor)`, map)`: starts a loop.
+    MapRange = maps::map_range(Ptr, Ptr), Safepoint;
+    /// `(cursor)`: the address of the next key, with that of its value in the cursor's first word.
+    /// At the end it gives nil, and closes the cursor.
+    MapNext = maps::map_next(Ptr) -> Ptr, Safepoint;
+    /// `(cursor)`: closes it, if it is open. Otherwise the map cannot shrink until a collection.
+    MapEnd = maps::map_end(Ptr), Leaf;
+    /// `(`[`KeyType`](super::abi::KeyType)`, address, address)`: Go's `==`, which may panic.
+    ValuesEqual = keys::values_equal(Ptr, Ptr, Ptr) -> I8, Safepoint;
+    /// `(key type, address, seed)`: a hash that equal values share. It may panic.
+    HashValue = keys::hash_value(Ptr, Ptr, I64) -> I64, Safepoint;
+
+    /// `(pool, place for two pointers)`: 1 and an item, or 0 and zeros. A pool is one pointer word,
+    /// which is valid when null.
+    PoolGet = pools::pool_get(Ptr, Ptr) -> I8, Leaf;
+    /// `(pool, pointer, pointer)`. An item whose first word is null is ignored, as Go ignores nil.
+    PoolPut = pools::pool_put(Ptr, Ptr, Ptr), Safepoint;
 
     /// `(mutex)`. This and the other locks are each one word, which is valid when zero.
     Lock = gates::lock(Ptr), Safepoint;

@@ -1,0 +1,128 @@
+//! What the runtime works out once from a map's descriptor.
+
+use std::alloc;
+use std::ptr::NonNull;
+
+use gort_gc::raw::{HeapAddr, Layout, LayoutId};
+use gort_maps::raw::{Shape, Slot};
+use gort_stacks::raw::WORD;
+
+use super::MapObject;
+use super::collection::{block_layout, object_layout};
+use super::operations::Operations;
+use crate::compiled::World;
+use crate::compiled::abi::{KeyType, MapType};
+use crate::compiled::processor::Processor;
+
+/// A larger value is an object of its own, so that vacant slots stay small and growth moves little.
+pub(super) const LARGEST_INLINE_VALUE: usize = 128;
+
+pub(super) struct Kind {
+    pub operations: Operations,
+    pub shape: Shape,
+    pub key: *const KeyType,
+    pub key_size: usize,
+    /// The bytes that a value takes in its slot.
+    pub value_size: usize,
+    /// The layout of a value, if the slot holds only its address.
+    pub boxed: Option<LayoutId>,
+    /// The layouts of what the slots hold, where that has pointers and is no box.
+    pub traced_key: Option<&'static Layout>,
+    pub traced_value: Option<&'static Layout>,
+    /// The layouts of a [`MapObject`], and of each word of a block.
+    pub object: LayoutId,
+    pub block: LayoutId,
+    pub world: &'static World,
+}
+
+// SAFETY: the descriptor never changes.
+unsafe impl Send for Kind {}
+// SAFETY: likewise.
+unsafe impl Sync for Kind {}
+
+impl Kind {
+    /// # Safety
+    /// The descriptor is true, and the result is used only while the world lives.
+    unsafe fn new(world: &'static World, map_type: &MapType) -> Self {
+        let layouts = world.heap.layouts();
+        let value_id = LayoutId(map_type.value_layout as u32);
+        let (key, value) =
+            (layouts.get(LayoutId(map_type.key_layout as u32)), layouts.get(value_id));
+        let boxed = (value.size() > LARGEST_INLINE_VALUE).then_some(value_id);
+        let value_size = if boxed.is_some() { WORD } else { value.size() };
+        // Eight of anything fill whole words, so each slot is aligned as its size allows.
+        let [keys, values] = [key.size(), value_size].map(|size| {
+            let align = 1 << (size | WORD).trailing_zeros();
+            alloc::Layout::from_size_align(size, align).expect("a layout fits in memory")
+        });
+        let has_pointers = key.has_pointers() || value.has_pointers() || boxed.is_some();
+        Self {
+            // SAFETY: the caller's promise.
+            operations: Operations::choose(unsafe { KeyType::parts(map_type.key) }, keys, values),
+            shape: Shape::new(keys, values).expect("eight layouts fit in memory"),
+            key: map_type.key,
+            key_size: key.size(),
+            value_size,
+            boxed,
+            traced_key: Some(key).filter(|key| key.has_pointers()),
+            traced_value: Some(value).filter(|value| value.has_pointers() && boxed.is_none()),
+            object: layouts.intern(object_layout(size_of::<MapObject>())),
+            block: layouts.intern(block_layout(has_pointers)),
+            world,
+        }
+    }
+
+    #[inline(always)]
+    pub fn has_pointers(&self) -> bool {
+        self.traced_key.is_some() || self.traced_value.is_some() || self.boxed.is_some()
+    }
+
+    /// The address of the value that a slot holds at `place`.
+    ///
+    /// # Safety
+    /// The slot is occupied, and of this kind.
+    #[inline(always)]
+    pub unsafe fn value_at(&self, place: NonNull<u8>) -> usize {
+        match self.boxed {
+            // SAFETY: the caller's promise.
+            Some(_) => unsafe { place.cast().read() },
+            // The place may be just past the end of its block.
+            None if self.value_size == 0 => HeapAddr::zero_sized().get(),
+            None => place.as_ptr().expose_provenance(),
+        }
+    }
+
+    /// # Safety
+    /// As for [`value_at`](Self::value_at).
+    #[inline(always)]
+    pub unsafe fn value_in(&self, slot: Slot) -> usize {
+        // SAFETY: the caller's promise.
+        unsafe { self.value_at(slot.value(self.shape)) }
+    }
+}
+
+/// The kinds that a seat has made maps of lately, by their descriptors' addresses.
+#[derive(Default)]
+pub(in crate::compiled) struct RecentKinds(Option<Box<[Option<(usize, &'static Kind)>; RECENT]>>);
+
+const RECENT: usize = 61;
+
+impl Processor {
+    /// # Safety
+    /// The descriptor is true, and the result is used only while the world lives.
+    #[inline]
+    pub(super) unsafe fn map_kind(&mut self, map_type: *const MapType) -> &'static Kind {
+        let (world, seat) = self.seat();
+        let recent = seat.map_kinds.0.get_or_insert_with(|| Box::new([None; RECENT]));
+        match &mut recent[map_type.addr() % RECENT] {
+            Some((address, kind)) if *address == map_type.addr() => kind,
+            // SAFETY: the world never moves, and keeps each kind in its box.
+            line => unsafe {
+                let make = || Box::new(Kind::new(&*std::ptr::from_ref(world), &*map_type));
+                let mut kinds = world.maps.kinds.lock();
+                let kind = &raw const **kinds.entry(map_type.addr()).or_insert_with(make);
+                line.insert((map_type.addr(), &*kind)).1
+            },
+        }
+    }
+}

@@ -1,0 +1,358 @@
+//! The operations that depend on the key, compiled once for each shape of key.
+//!
+//! Each `unsafe fn` needs a key of the map's kind. One that takes a [`Source`] needs to be the only
+//! user of the table.
+
+use std::alloc::Layout;
+use std::hash::{BuildHasher, Hasher};
+use std::marker::PhantomData;
+use std::ptr::NonNull;
+
+use gort_maps::raw::{Entry, Fingerprint, Keys, Probe, Shape, Storage, copy_bytes, same_bytes};
+
+use super::memory::{Shaped, Source, Store};
+use super::{MapObject, Trouble};
+use crate::compiled::abi::{KeyPart, PartKind};
+use crate::compiled::services::keys::{self, Incomparable, string};
+
+type Key = *const u8;
+
+#[derive(Clone, Copy)]
+pub(super) struct Operations {
+    /// Gives the address of the value, or zero.
+    pub find: unsafe fn(&MapObject, Key) -> Result<usize, Incomparable>,
+    /// Gives the address of the value, which is zeros if it is new.
+    pub assign: unsafe fn(&MapObject, Key, Source) -> Result<usize, Trouble>,
+    /// Says whether there was such an entry.
+    pub delete: unsafe fn(&MapObject, Key, Source) -> Result<bool, Incomparable>,
+    /// Gives back all the room that the entries do not need.
+    pub shrink: unsafe fn(&MapObject, Source),
+}
+
+impl Operations {
+    pub fn choose(parts: &[KeyPart], key: Layout, value: Layout) -> Self {
+        let whole = match parts {
+            [KeyPart { kind: PartKind::String, .. }] if key == Text::LAYOUT.unwrap() => {
+                Some(PartKind::String)
+            }
+            &[KeyPart { kind: PartKind::Bytes, size, .. }] if size == key.size() => {
+                Some(PartKind::Bytes)
+            }
+            _ => None,
+        };
+        match (whole, key.size(), value == Layout::new::<u64>()) {
+            (Some(PartKind::String), _, true) => Self::of::<Text, true>(),
+            (Some(PartKind::String), _, false) => Self::of::<Text, false>(),
+            (Some(_), 8, true) => Self::of::<u64, true>(),
+            (Some(_), 8, false) => Self::of::<u64, false>(),
+            (Some(_), 4, true) => Self::of::<u32, true>(),
+            (Some(_), 4, false) => Self::of::<u32, false>(),
+            (Some(_), ..) => Self::of::<Plain, false>(),
+            (None, ..) => Self::of::<General, false>(),
+        }
+    }
+
+    fn of<K: KeyShape, const WORD_VALUES: bool>() -> Self {
+        Self {
+            find: find::<K, Slots<K, WORD_VALUES>>,
+            assign: assign::<K, Slots<K, WORD_VALUES>>,
+            delete: delete::<K, Slots<K, WORD_VALUES>>,
+            shrink: shrink::<K>,
+        }
+    }
+}
+
+/// A way to hash and compare keys. Each method needs keys of that shape, and of the map's kind.
+trait KeyShape: Copy {
+    const LAYOUT: Option<Layout> = None;
+    /// Whether equal keys may differ, as the two zeros do. An assignment then stores its own.
+    const IS_INEXACT: bool = false;
+
+    unsafe fn feed(map: &MapObject, key: Key, hasher: &mut impl Hasher);
+
+    unsafe fn equal(map: &MapObject, keys: [Key; 2]) -> Result<bool, Incomparable>;
+
+    #[inline(always)]
+    unsafe fn hash(map: &MapObject, key: Key) -> Result<u64, Incomparable> {
+        let mut hasher = map.seed.build_hasher();
+        // SAFETY: the caller's duty is the same.
+        unsafe { Self::feed(map, key, &mut hasher) };
+        Ok(hasher.finish())
+    }
+
+    #[inline(always)]
+    unsafe fn fingerprint(map: &MapObject, key: Key) -> Result<u64, Incomparable> {
+        let mut hasher = Fingerprint::default();
+        // SAFETY: the caller's duty is the same.
+        unsafe { Self::feed(map, key, &mut hasher) };
+        Ok(hasher.finish())
+    }
+}
+
+/// A pointer is a `u64` here: objects do not move, and the kind knows to trace it.
+macro_rules! integer_keys {
+    ($($integer:ty: $write:ident),*) => {$(
+        impl KeyShape for $integer {
+            const LAYOUT: Option<Layout> = Some(Layout::new::<Self>());
+
+            #[inline(always)]
+            unsafe fn feed(_: &MapObject, key: Key, hasher: &mut impl Hasher) {
+                // SAFETY: the key has this size.
+                hasher.$write(unsafe { key.cast::<Self>().read_unaligned() });
+            }
+
+            #[inline(always)]
+            unsafe fn equal(_: &MapObject, keys: [Key; 2]) -> Result<bool, Incomparable> {
+                // SAFETY: the keys have this size.
+                let [a, b] = keys.map(|key| unsafe { key.cast::<Self>().read_unaligned() });
+                Ok(a == b)
+            }
+        }
+    )*};
+}
+
+integer_keys!(u32: write_u32, u64: write_u64);
+
+#[derive(Clone, Copy)]
+struct Text;
+
+impl KeyShape for Text {
+    const LAYOUT: Option<Layout> = Some(Layout::new::<[usize; 2]>());
+
+    #[inline(always)]
+    unsafe fn feed(_: &MapObject, key: Key, hasher: &mut impl Hasher) {
+        // SAFETY: the key is a string.
+        hasher.write(unsafe { string(key) });
+    }
+
+    #[inline(always)]
+    unsafe fn equal(_: &MapObject, [a, b]: [Key; 2]) -> Result<bool, Incomparable> {
+        // SAFETY: the keys are strings.
+        let [a, b] = unsafe { [string(a), string(b)] };
+        Ok(std::ptr::eq(a, b) || same_bytes(a, b))
+    }
+}
+
+/// Bytes that all count.
+#[derive(Clone, Copy)]
+struct Plain;
+
+impl KeyShape for Plain {
+    #[inline(always)]
+    unsafe fn feed(map: &MapObject, key: Key, hasher: &mut impl Hasher) {
+        // SAFETY: the key has this size.
+        hasher.write(unsafe { std::slice::from_raw_parts(key, map.kind().key_size) });
+    }
+
+    #[inline(always)]
+    unsafe fn equal(map: &MapObject, keys: [Key; 2]) -> Result<bool, Incomparable> {
+        // SAFETY: the keys have this size.
+        let [a, b] =
+            keys.map(|key| unsafe { std::slice::from_raw_parts(key, map.kind().key_size) });
+        Ok(same_bytes(a, b))
+    }
+}
+
+/// Whatever the descriptor says.
+#[derive(Clone, Copy)]
+struct General;
+
+impl KeyShape for General {
+    const IS_INEXACT: bool = true;
+
+    unsafe fn feed(_: &MapObject, _: Key, _: &mut impl Hasher) {
+        unreachable!("a general key has its own hash and fingerprint")
+    }
+
+    #[inline(always)]
+    unsafe fn equal(map: &MapObject, keys: [Key; 2]) -> Result<bool, Incomparable> {
+        // SAFETY: the keys are of the map's kind.
+        unsafe { keys::equal(map.kind().key, keys) }
+    }
+
+    #[inline(always)]
+    unsafe fn hash(map: &MapObject, key: Key) -> Result<u64, Incomparable> {
+        // SAFETY: the key is of the map's kind.
+        unsafe { keys::hash(map.kind().key, key, &map.seed) }
+    }
+
+    /// Only a walk of the whole key can tell whether it is hashable.
+    #[inline(always)]
+    unsafe fn fingerprint(map: &MapObject, key: Key) -> Result<u64, Incomparable> {
+        // SAFETY: the caller's duty is the same.
+        unsafe { Self::hash(map, key) }
+    }
+}
+
+/// Keys of the shape `K`, with values that take a word in their slots or else any number of bytes.
+#[derive(Clone, Copy)]
+struct Slots<K, const WORD_VALUES: bool>(PhantomData<K>);
+
+impl<K: KeyShape, const WORD_VALUES: bool> Shaped for Slots<K, WORD_VALUES> {
+    const SHAPE: Option<Shape> = match K::LAYOUT {
+        Some(key) if WORD_VALUES => Shape::new(key, Layout::new::<u64>()),
+        _ => None,
+    };
+}
+
+/// The stored keys of a map, and one that is looked for.
+#[derive(Clone, Copy)]
+struct Sought<'a, K>(&'a MapObject, Key, PhantomData<K>);
+
+impl<'a, K> Sought<'a, K> {
+    /// # Safety
+    /// The map's keys have the shape `K`, and `key` is one unless the result is used only as `Keys`.
+    #[inline(always)]
+    unsafe fn new(map: &'a MapObject, key: Key) -> Self {
+        Self(map, key, PhantomData)
+    }
+}
+
+impl<K: KeyShape> Probe for Sought<'_, K> {
+    type Error = Trouble;
+
+    #[inline(always)]
+    fn hash(&self) -> Result<u64, Trouble> {
+        // SAFETY: see `new`.
+        unsafe { K::hash(self.0, self.1) }.map_err(Trouble::Key)
+    }
+
+    #[inline(always)]
+    fn fingerprint(&self) -> Result<u64, Trouble> {
+        // SAFETY: see `new`.
+        unsafe { K::fingerprint(self.0, self.1) }.map_err(Trouble::Key)
+    }
+
+    #[inline(always)]
+    unsafe fn matches(&self, stored: NonNull<u8>) -> Result<bool, Trouble> {
+        // SAFETY: see `new`.
+        unsafe { K::equal(self.0, [self.1, stored.as_ptr()]) }.map_err(Trouble::Key)
+    }
+}
+
+impl<K: KeyShape> Keys for Sought<'_, K> {
+    type Error = Trouble;
+
+    #[inline(always)]
+    unsafe fn hash(&self, stored: NonNull<u8>) -> Result<u64, Trouble> {
+        // SAFETY: see `new`.
+        unsafe { K::hash(self.0, stored.as_ptr()) }.map_err(Trouble::Key)
+    }
+
+    #[inline(always)]
+    unsafe fn fingerprint(&self, stored: NonNull<u8>) -> Result<u64, Trouble> {
+        // SAFETY: see `new`.
+        unsafe { K::fingerprint(self.0, stored.as_ptr()) }.map_err(Trouble::Key)
+    }
+}
+
+#[inline(always)]
+fn of_search(trouble: Trouble) -> Incomparable {
+    let Trouble::Key(key) = trouble else { unreachable!("a search needs no memory") };
+    key
+}
+
+unsafe fn find<K: KeyShape, S: Shaped>(map: &MapObject, key: Key) -> Result<usize, Incomparable> {
+    let shape = S::of(map);
+    // SAFETY: the shape and the key are the map's.
+    unsafe {
+        let found = map.table().find(shape, Sought::<K>::new(map, key)).map_err(of_search)?;
+        Ok(found.map_or(0, |found| map.kind().value_at(found.slot.value(shape))))
+    }
+}
+
+unsafe fn assign<K: KeyShape, S: Shaped>(
+    map: &MapObject,
+    key: Key,
+    source: Source,
+) -> Result<usize, Trouble> {
+    let (kind, store) = (map.kind(), Store::<S>::new(map, source));
+    let key_size = K::LAYOUT.map_or(kind.key_size, |key| key.size());
+    let value_size = if S::SHAPE.is_some() { size_of::<u64>() } else { kind.value_size };
+    // SAFETY: the store and the key are the map's, and a new slot is filled at once.
+    unsafe {
+        let (table, sought) = (store.table(), Sought::<K>::new(map, key));
+        let put_key = |place: NonNull<u8>| {
+            kind.world.heap.before_store(place.as_ptr(), key_size);
+            copy_bytes(key, place.as_ptr(), key_size);
+        };
+        let vacancy = match table.entry(store, sought, sought)? {
+            Entry::Occupied(found) => {
+                if K::IS_INEXACT {
+                    put_key(found.slot.key(store.shape()));
+                }
+                return Ok(kind.value_at(found.slot.value(store.shape())));
+            }
+            Entry::Vacant(vacancy) => vacancy,
+        };
+        let boxed = kind.boxed.map(|value| source.allocate(value, 1).ok_or(Trouble::NoMemory));
+        let boxed = boxed.transpose()?;
+        let slot = table.occupy(vacancy);
+        put_key(slot.key(store.shape()));
+        let place = slot.value(store.shape());
+        match boxed {
+            Some(value) => kind.world.heap.store(place.as_ptr().cast(), value.get()),
+            None => copy_bytes(
+                [0; super::kind::LARGEST_INLINE_VALUE].as_ptr(),
+                place.as_ptr(),
+                value_size,
+            ),
+        }
+        Ok(kind.value_at(place))
+    }
+}
+
+unsafe fn delete<K: KeyShape, S: Shaped>(
+    map: &MapObject,
+    key: Key,
+    source: Source,
+) -> Result<bool, Incomparable> {
+    let store = Store::<S>::new(map, source);
+    // SAFETY: the store and the key are the map's.
+    unsafe {
+        let table = store.table();
+        let found = table.find(store.shape(), Sought::<K>::new(map, key)).map_err(of_search)?;
+        Ok(found.map(|found| table.remove(store, found)).is_some())
+    }
+}
+
+unsafe fn shrink<K: KeyShape>(map: &MapObject, source: Source) {
+    let store = Store::any(map, source);
+    // SAFETY: the store is the map's. If it refuses memory, the table stays as large as it was.
+    _ = unsafe { store.table().shrink_to(store, Sought::<K>::new(map, std::ptr::null()), 0) };
+}
+
+/// # Safety
+/// The map has never had an entry, so no key is hashed.
+pub(super) unsafe fn reserve(
+    map: &MapObject,
+    entries: usize,
+    source: Source,
+) -> Result<(), Trouble> {
+    let store = Store::any(map, source);
+    // SAFETY: the store is the map's, and any keys can be treated as general ones.
+    unsafe { store.table().reserve(store, Sought::<General>::new(map, std::ptr::null()), entries) }
+}
+
+pub(super) fn clone<'a>(original: &MapObject, source: Source) -> Result<&'a MapObject, Trouble> {
+    let kind = original.kind();
+    let map = MapObject::new(kind, original.seed.clone(), source)?;
+    let (store, shape) = (Store::any(map, source), kind.shape);
+    // SAFETY: the tables have one shape, and the new one is ours.
+    unsafe {
+        store.table().copy_from(store, original.table(), |from, to| {
+            copy_bytes(from.key(shape).as_ptr(), to.key(shape).as_ptr(), kind.key_size);
+            copy_bytes(from.value(shape).as_ptr(), to.value(shape).as_ptr(), kind.value_size);
+        })?;
+        if let Some(value) = kind.boxed {
+            let size = kind.world.heap.layouts().get(value).size();
+            for slot in map.table().entries(shape, 0) {
+                let copy = source.allocate(value, 1).ok_or(Trouble::NoMemory)?;
+                let place = slot.value(shape).cast::<*const u8>();
+                copy.as_ptr::<u8>().copy_from_nonoverlapping(place.read(), size);
+                kind.world.heap.store(place.as_ptr().cast(), copy.get());
+            }
+        }
+    }
+    Ok(map)
+}

@@ -1,0 +1,212 @@
+//! Go's `sync.Pool`, for compiled code, and the ageing of Rust's pools.
+//!
+//! A pool is a pointer word, which gets its object at the first put. Each seat is a worker.
+//!
+//! Nobody can say at a put how much memory two words lead to, but the collector can. A pool's items
+//! are marked last and one by one, so what each marks is what the pool alone keeps alive. Large items
+//! beyond the pool's budget are then forgotten, and go with the next collection.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed};
+use std::sync::atomic::{AtomicU64, AtomicUsize};
+
+use gort_gc::raw::{Layout, Marker};
+use gort_pool::WorkerPool;
+use parking_lot::Mutex;
+
+use super::{Words, pointer};
+use crate::compiled::processor::{Processor, Step};
+
+/// An item that keeps no more bytes than this is left to ageing alone.
+const SMALL_ITEM: usize = 128 << 10;
+
+/// Seats beyond the number of workers that get private slots: those of the host's own threads.
+const GUEST_SEATS: usize = 2;
+
+/// What the pools of an instance share.
+#[derive(Default)]
+pub(in crate::compiled) struct Pools {
+    seats_numbered: AtomicUsize,
+    collections: AtomicU64,
+    /// The pools that this collection has reached, and whose items it has yet to mark.
+    reached: Mutex<Vec<usize>>,
+    /// Each ages a pool of Rust's.
+    agers: Mutex<Vec<Arc<dyn Fn() + Send + Sync>>>,
+}
+
+struct Pool {
+    items: WorkerPool<[usize; 2]>,
+    /// The world keeps them.
+    pools: *const Pools,
+    history: Mutex<History>,
+}
+
+#[derive(Default)]
+struct History {
+    /// The collection that last aged the pool.
+    aged_in: u64,
+    /// Whether that forgot items for their size.
+    was_over_budget: bool,
+    /// What has been added to the budget, because large items keep coming back.
+    allowance: usize,
+}
+
+/// What a pool is in the heap.
+#[repr(C)]
+struct PoolObject(Option<Box<Pool>>);
+
+impl PoolObject {
+    fn layout() -> Layout {
+        unsafe fn trace(object: *const u8, _: &mut Marker) {
+            // SAFETY: it is a pool object, and its world is collecting.
+            unsafe {
+                if let Some(pool) = &(*object.cast::<PoolObject>()).0 {
+                    (*pool.pools).reached.lock().push((&raw const **pool).expose_provenance());
+                }
+            }
+        }
+        unsafe fn destroy(object: *mut u8) {
+            // SAFETY: it is a dead pool object.
+            unsafe { object.cast::<PoolObject>().drop_in_place() }
+        }
+        // The padding makes pacing count the shards of a few workers.
+        // SAFETY: both functions accept zeros, and `destroy` follows no collected pointer.
+        unsafe { Layout::traced(2048, align_of::<Self>(), trace, Some(destroy)) }
+    }
+}
+
+impl Pool {
+    /// Ages the pool, and marks what stays.
+    ///
+    /// # Safety
+    /// The world is stopped.
+    unsafe fn age_and_mark(&self, collection: u64, budget: usize, marker: &mut Marker) {
+        let mut history = self.history.lock();
+        if std::mem::replace(&mut history.aged_in, collection) == collection {
+            return;
+        }
+        let (limit, mut kept, mut forgotten) = (budget.saturating_add(history.allowance), 0, 0);
+        // SAFETY: no worker runs, and the items are pointers that have always been marked.
+        unsafe {
+            self.items.age_stopped();
+            self.items.retain(|item| {
+                let bytes = marker.mark_and_measure(item);
+                let counted = if bytes > SMALL_ITEM { bytes } else { 0 };
+                let fits = kept + counted <= limit;
+                *(if fits { &mut kept } else { &mut forgotten }) += counted;
+                fits
+            });
+        }
+        // Large items that are made again at once are not rare. Their allowance fades, to find out
+        // when they are no longer needed.
+        history.allowance = match forgotten > 0 && history.was_over_budget {
+            true => 2 * (kept + forgotten),
+            false => history.allowance - history.allowance.div_ceil(16),
+        };
+        history.was_over_budget = forgotten > 0;
+    }
+}
+
+impl Pools {
+    pub fn before_marking(&self) {
+        self.collections.fetch_add(1, Relaxed);
+        self.reached.lock().clear();
+    }
+
+    /// Ages the pools that have been reached, marks their items, and says whether there were any.
+    ///
+    /// # Safety
+    /// The world is stopped.
+    pub unsafe fn mark(&self, budget: usize, marker: &mut Marker) -> bool {
+        let reached = std::mem::take(&mut *self.reached.lock());
+        let collection = self.collections.load(Relaxed);
+        for &pool in &reached {
+            // SAFETY: its object has just been traced, and the rest is the caller's promise.
+            unsafe { (*pointer::<Pool>(pool as u64)).age_and_mark(collection, budget, marker) };
+        }
+        !reached.is_empty()
+    }
+
+    pub fn add_ager(&self, age: impl Fn() + Send + Sync + 'static) {
+        self.agers.lock().push(Arc::new(age));
+    }
+
+    pub fn after_collection(&self) {
+        let agers = self.agers.lock().clone();
+        // A destructor's panic has been reported by its hook, and must not unwind into a goroutine.
+        agers.iter().for_each(|age| _ = catch_unwind(AssertUnwindSafe(&**age)));
+    }
+}
+
+/// # Safety
+/// `word` is the address of a pool's word, which outlives the result.
+#[inline(always)]
+unsafe fn pool_at<'a>(word: u64) -> Option<&'a Pool> {
+    // SAFETY: the caller's promise.
+    unsafe {
+        let object = AtomicUsize::from_ptr(pointer(word)).load(Acquire);
+        pointer::<PoolObject>(object as u64).as_ref()?.0.as_deref()
+    }
+}
+
+impl Processor {
+    #[inline(always)]
+    fn pool_worker(&mut self) -> usize {
+        let (world, seat) = self.seat();
+        *seat.pool_worker.get_or_insert_with(|| world.pools.seats_numbered.fetch_add(1, Relaxed))
+    }
+
+    /// # Safety
+    /// As for [`pool_at`].
+    #[cold]
+    unsafe fn make_pool<'a>(&mut self, word: u64) -> Step<&'a Pool> {
+        // SAFETY: the layout is that of the value that is written. If another goroutine is first,
+        // this object is garbage.
+        unsafe {
+            let layout = self.world().heap.layouts().intern(PoolObject::layout());
+            let (object, world) = (self.allocate(layout, 1)?, self.world());
+            let items = WorkerPool::new(world.group.scheduler.workers + GUEST_SEATS);
+            let pool = Pool { items, pools: &raw const world.pools, history: Mutex::default() };
+            object.as_ptr::<PoolObject>().write(PoolObject(Some(Box::new(pool))));
+            world.heap.before_store(pointer(word), size_of::<usize>());
+            _ = AtomicUsize::from_ptr(pointer(word)).compare_exchange(
+                0,
+                object.get(),
+                AcqRel,
+                Acquire,
+            );
+            Ok(pool_at(word).expect("the word has been set"))
+        }
+    }
+}
+
+#[inline]
+pub(super) unsafe fn pool_get(processor: &mut Processor, [word, place, ..]: Words) -> Step {
+    let worker = processor.pool_worker();
+    processor.world().heap.before_store(pointer(place), size_of::<[usize; 2]>());
+    // SAFETY: the arguments are those, and a seat has one processor at a time.
+    unsafe {
+        let item = pool_at(word).and_then(|pool| pool.items.take(worker));
+        pointer::<[usize; 2]>(place).write(item.unwrap_or_default());
+        Ok(item.is_some().into())
+    }
+}
+
+#[inline]
+pub(super) unsafe fn pool_put(processor: &mut Processor, [word, first, second, ..]: Words) -> Step {
+    if first == 0 {
+        return Ok(0);
+    }
+    // SAFETY: the arguments are those, and a seat has one processor at a time.
+    unsafe {
+        let pool = match pool_at(word) {
+            Some(pool) => pool,
+            None => processor.make_pool(word)?,
+        };
+        // The items are reached through the word, so to the hook this is a store to that.
+        processor.world().heap.before_store(pointer(word), size_of::<usize>());
+        pool.items.put(processor.pool_worker(), [first as usize, second as usize]);
+    }
+    Ok(0)
+}
