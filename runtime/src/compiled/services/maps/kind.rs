@@ -103,7 +103,9 @@ impl Kind {
 
 /// The kinds that a seat has made maps of lately, by their descriptors' addresses.
 #[derive(Default)]
-pub(in crate::compiled) struct RecentKinds(Option<Box<[Option<(usize, &'static Kind)>; RECENT]>>);
+pub(in crate::compiled) struct RecentKinds(Option<Box<[Line; RECENT]>>);
+
+type Line = Option<(usize, &'static Kind)>;
 
 const RECENT: usize = 61;
 
