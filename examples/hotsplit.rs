@@ -20,7 +20,7 @@ fn source(zeroing: &str, attribute: &str) -> String {
         "layout #small = [896 x i64]      ; 7 KiB
          layout #large = [8192 x i64]     ; 64 KiB
 
-         func callee(x: i64) -> i64 {{
+         noinline func callee(x: i64) -> i64 {{
            slot $large: #large
            {zeroing}
            at: i64 = and x, 0x78

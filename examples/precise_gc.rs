@@ -44,8 +44,11 @@ const SOURCE: &str = "
 
 fn run() -> Result<(), Box<dyn Error>> {
     let config = Config::from_env()?;
+    let mut module = Module::parse(SOURCE, &[])?;
+    // The optimiser would see that 42 is a constant, and keep it in no slot.
+    module.unoptimized = true;
     // SAFETY: the integers are never used as addresses, and 42 is too small to be taken for one.
-    let program = unsafe { Module::parse(SOURCE, &[])?.load() }?;
+    let program = unsafe { module.load() }?;
     let call =
         |function, config| Instance::new(&Runtime::new(config), &program)?.call(function, &[]);
 

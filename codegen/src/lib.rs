@@ -33,6 +33,7 @@ mod ir;
 mod link;
 mod liveness;
 mod lower;
+mod optimize;
 mod passes;
 mod text;
 mod verify;

@@ -150,13 +150,20 @@ impl Text {
         let (index, first_map) = (self.functions.len() as u32, self.maps.len() as u32);
         let (offset, map) =
             ((start + prologue.return_address) as u32, first_map + compiled.maps.len() as u32);
-        self.sites.push(Site { offset, function: index, map, landing: None, line: function.line });
+        self.sites.push(Site {
+            offset,
+            function: index,
+            map,
+            landing: None,
+            line: function.line,
+            inlined: 0,
+        });
         self.sites.extend(compiled.sites.iter().map(|site| Site {
             offset: site.offset.saturating_add(body as u32),
             function: index,
             map: first_map + site.map,
             landing: site.landing.map(|landing| landing.saturating_add(body as u32)),
-            line: site.line,
+            ..*site
         }));
         self.maps.extend(compiled.maps);
         let arguments = PointerMap::new(-(pointers.len() as isize)..0);
@@ -171,6 +178,7 @@ impl Text {
             need: compiled.need,
             is_wrapper: function.wrapper,
             slots: compiled.slot_names,
+            inlined: function.inlined.clone(),
         });
     }
 

@@ -101,8 +101,12 @@ impl<'a> Liveness<'a> {
 
     pub fn stop(&self, inst: &Inst) -> Option<Stop> {
         match (inst.op, &inst.operands[..]) {
-            (Op::New, [Operand::Layout(layout)]) if !self.bumps[layout.index()] => Some(Stop::Call),
-            (Op::New | Op::Poll, _) => Some(Stop::Pause),
+            (Op::New, [Operand::Layout(layout)])
+                if self.bumps.get(layout.index()) == Some(&false) =>
+            {
+                Some(Stop::Call)
+            }
+            (Op::New | Op::Closure | Op::Poll, _) => Some(Stop::Pause),
             (Op::Call, _) => Some(Stop::Call),
             (Op::Service(service), _) => (service.effect() != Effect::Leaf).then_some(Stop::Call),
             (Op::CheckNil | Op::CheckIndex | Op::Check, _) => Some(Stop::Check),

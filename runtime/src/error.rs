@@ -158,10 +158,12 @@ impl fmt::Display for Blocked {
 /// A goroutine's calls, innermost first. A long one keeps only its two ends.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Traceback {
-    /// At most 100 frames.
+    /// The calls of at most 100 frames, with those that were inlined into them.
     pub frames: Vec<Frame>,
-    /// How many are left out after the first 50.
+    /// How many are left out.
     pub elided: usize,
+    /// How many calls come before those.
+    pub gap: usize,
 }
 
 /// One call in a [`Traceback`].
@@ -181,7 +183,7 @@ impl Traceback {
     pub(crate) fn of_future(place: &std::panic::Location) -> Self {
         let frame =
             Frame { function: "async".into(), file: place.file().into(), line: place.line() };
-        Self { frames: vec![frame], elided: 0 }
+        Self { frames: vec![frame], elided: 0, gap: 1 }
     }
 }
 
@@ -191,7 +193,7 @@ impl fmt::Display for Traceback {
             if index > 0 {
                 writeln!(f)?;
             }
-            if index == Self::EACH_END && self.elided > 0 {
+            if index == self.gap && self.elided > 0 {
                 writeln!(f, "...{} frames elided...", self.elided)?;
             }
             write!(f, "{function}(...)\n\t{file}:{line}")?;

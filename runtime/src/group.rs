@@ -73,6 +73,10 @@ impl Group {
         self.last_id.fetch_add(count, Relaxed) + 1
     }
 
+    pub fn has_given_ids(&self) -> bool {
+        self.last_id.load(Relaxed) > 0
+    }
+
     /// Notes that a goroutine is about to run, and says whether it may.
     #[inline]
     pub fn admit(&self) -> bool {

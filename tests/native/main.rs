@@ -11,6 +11,7 @@ mod ir;
 mod locks;
 mod map_keys;
 mod maps;
+mod optimizer;
 mod panics;
 mod pools;
 mod scheduler;
@@ -23,7 +24,9 @@ use gort::codegen::Module;
 use gort::runtime::{Argument, Config, Error, Extern, Instance, Program, Runtime, Scan, Strategy};
 
 fn load_with(source: &str, externs: &[Extern]) -> Program {
-    let module = Module::parse(source, externs).unwrap_or_else(|error| panic!("{error}"));
+    let mut module = Module::parse(source, externs).unwrap_or_else(|error| panic!("{error}"));
+    // These tests are of calls, frames and garbage, which the optimiser would take away.
+    module.unoptimized = true;
     // SAFETY: the tests' programs keep to the rules.
     unsafe { module.load() }.unwrap_or_else(|error| panic!("{error}"))
 }

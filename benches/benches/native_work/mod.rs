@@ -7,8 +7,11 @@ use std::time::Duration;
 pub fn program() -> Program {
     let decrement = |name| Extern::new(name, |n: i64| n - 1);
     let externs = [decrement("decrement").quick(), decrement("blocking_decrement")];
+    let mut module = Module::parse(include_str!("work.ir"), &externs).unwrap();
+    // Calls and frames are what is being measured.
+    module.unoptimized = true;
     // SAFETY: the functions touch only their own objects.
-    unsafe { Module::parse(include_str!("work.ir"), &externs).unwrap().load() }.unwrap()
+    unsafe { module.load() }.unwrap()
 }
 
 pub fn instance(program: &Program, config: Config) -> Instance {

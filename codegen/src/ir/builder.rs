@@ -26,6 +26,7 @@ pub struct Builder<'module> {
     pub block: BlockId,
     /// The source line that they get.
     pub line: u32,
+    pub(crate) inlined: u16,
     id: FunctionId,
 }
 
@@ -62,7 +63,7 @@ tuples!(() (A 0) (A 0, B 1) (A 0, B 1, C 2) (A 0, B 1, C 2, D 3) (A 0, B 1, C 2,
 impl Module {
     /// A builder at the first block of a function.
     pub fn define(&mut self, id: FunctionId) -> Builder<'_> {
-        Builder { line: self[id].line, module: self, block: BlockId(0), id }
+        Builder { line: self[id].line, inlined: 0, module: self, block: BlockId(0), id }
     }
 }
 
@@ -103,6 +104,7 @@ impl Builder<'_> {
         let inst = Inst {
             op: op.into(),
             line: self.line,
+            inlined: self.inlined,
             operands: operands.list(),
             results: results.into(),
         };

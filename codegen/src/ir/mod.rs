@@ -13,6 +13,7 @@ use std::sync::Arc;
 
 pub use builder::{Builder, Operands};
 pub use descriptors::KeyPart;
+pub(crate) use gort_runtime::abi::Inlined;
 use gort_runtime::abi::Type;
 use gort_runtime::{Extern, Value};
 pub use layout::Layout;
@@ -84,6 +85,8 @@ pub struct Module {
     pub externs: Vec<Extern>,
     /// The type word that `recover` gives for a fault of the runtime's. Without it, that is null.
     pub fault_type: Option<DataId>,
+    /// Compile every call and allocation as it is written: no inlining, and no escape analysis.
+    pub unoptimized: bool,
     interned: foldhash::HashMap<Layout, LayoutId>,
 }
 
@@ -136,6 +139,9 @@ pub struct Function {
     pub opaque: bool,
     /// It only forwards a call, so tracebacks and `recover` look through it.
     pub wrapper: bool,
+    /// It is never inlined.
+    pub noinline: bool,
+    pub(crate) inlined: Vec<Inlined>,
 }
 
 /// A variable's type, and its name, which may be empty.
@@ -169,6 +175,8 @@ pub struct Inst {
     pub op: Op,
     /// Its source line.
     pub line: u32,
+    /// The inlined call that it belongs to, counting from 1.
+    pub(crate) inlined: u16,
     /// What it reads.
     pub operands: SmallVec<[Operand; 3]>,
     /// What it assigns, unless it panics.
@@ -354,14 +362,24 @@ impl Block {
         self.insts.iter().flat_map(|inst| &inst.operands).chain(self.exit_operands()).copied()
     }
 
+    pub(crate) fn exit_operands_mut(&mut self) -> &mut [Operand] {
+        Exit::operands_mut(&mut self.exit)
+    }
+
     pub(crate) fn operands_mut(&mut self) -> impl Iterator<Item = &mut Operand> {
-        let of_exit = match &mut self.exit {
+        let of_insts = self.insts.iter_mut().flat_map(|inst| &mut inst.operands);
+        of_insts.chain(Exit::operands_mut(&mut self.exit))
+    }
+}
+
+impl Exit {
+    fn operands_mut(exit: &mut Option<Self>) -> &mut [Operand] {
+        match exit {
             Some(Exit::Branch(operand, _) | Exit::Switch(operand, _)) => {
                 std::slice::from_mut(operand)
             }
             Some(Exit::Return(operands)) => operands,
             _ => &mut [],
-        };
-        self.insts.iter_mut().flat_map(|inst| &mut inst.operands).chain(of_exit)
+        }
     }
 }

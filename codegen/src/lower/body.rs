@@ -26,8 +26,8 @@ pub(super) struct Frame<'a> {
     /// The slot that has the homes, and the home of each pointer variable that needs one.
     pub home_slot: clif::StackSlot,
     pub homes: Vec<Option<u32>>,
-    /// What is live at each call that can stop, and its line. The call's source location indexes this.
-    pub stops: Vec<(&'a FixedBitSet, u32)>,
+    /// What is live at each call that can stop, and its place. The call's source location indexes this.
+    pub stops: Vec<(&'a FixedBitSet, (u32, u16))>,
     pub placeholders: Placeholders,
     pub targets: Vec<Target>,
 }
@@ -47,7 +47,8 @@ pub(super) struct Lowering<'a, 'b> {
     pub bridges: Vec<(clif::Block, Whereabouts, BlockId)>,
     pub here: Whereabouts,
     pub block: BlockId,
-    pub line: u32,
+    /// The line, and the inlined call.
+    pub place: (u32, u16),
 }
 
 pub(super) fn machine_type(ty: Type) -> clif::Type {
@@ -101,7 +102,7 @@ impl<'a, 'b> Lowering<'a, 'b> {
             bridges: Vec::new(),
             here: Whereabouts::in_registers(liveness),
             block: BlockId(0),
-            line: function.line,
+            place: (function.line, 0),
             builder,
             module,
             function,
@@ -144,7 +145,7 @@ impl<'a, 'b> Lowering<'a, 'b> {
         let (block, liveness) = (&self.function[id], self.liveness);
         let mut stops = liveness.at_stops[id.index()].iter();
         for inst in &block.insts {
-            self.line = inst.line;
+            self.place = (inst.line, inst.inlined);
             let live = liveness.stop(inst).and_then(|_| stops.next());
             self.lower_inst(inst, live);
         }

@@ -71,7 +71,7 @@ impl<'a> Lowering<'a, '_> {
     /// Emits one call, marked so that its return address can be given a map.
     fn at_stop<T>(&mut self, live: &'a FixedBitSet, emit: impl FnOnce(&mut Self) -> T) -> T {
         self.builder.set_srcloc(SourceLoc::new(self.frame.stops.len() as u32));
-        self.frame.stops.push((live, self.line));
+        self.frame.stops.push((live, self.place));
         let emitted = emit(self);
         self.builder.set_srcloc(SourceLoc::default());
         emitted

@@ -57,7 +57,7 @@ pub(super) fn describe(
         else {
             continue;
         };
-        let (live, line) = frame.stops[location.loc.bits() as usize];
+        let (live, (line, inlined)) = frame.stops[location.loc.bits() as usize];
         let map = *known.entry(live).or_insert_with(|| {
             let pointers: Vec<_> = liveness.vars_in(live).filter_map(home_word).collect();
             maps.push(FrameMap {
@@ -76,7 +76,7 @@ pub(super) fn describe(
             FinalizedMachExceptionHandler::Default(offset) => NonZeroU32::new(offset),
             _ => None,
         });
-        sites.push(Site { offset: call.ret_addr, function: 0, map, landing, line });
+        sites.push(Site { offset: call.ret_addr, function: 0, map, landing, line, inlined });
     }
 
     let mut slot_names: Vec<_> = objects

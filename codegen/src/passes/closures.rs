@@ -62,7 +62,7 @@ pub(super) fn bind(builder: &mut Builder, call: &[Operand], extra: &[Operand]) -
     let origin = builder.function().name.clone();
     let thunk = thunk(builder.module, &origin, |body, closure| {
         let unpack = |(&operand, &ty)| match operand {
-            Operand::Var(_) => {
+            Operand::Var(_) | Operand::Slot(_) => {
                 captures.push(operand);
                 body.typed(ty, Op::Load, (closure, capture(captures.len() - 1))).into()
             }

@@ -9,6 +9,7 @@ mod wide;
 pub(crate) use closures::Entry;
 use fixedbitset::FixedBitSet;
 
+use crate::optimize::Optimizer;
 use crate::{Builder, Exit, FunctionId, Inst, Module, Operand};
 
 /// What a program needs of its module.
@@ -20,41 +21,65 @@ pub(crate) struct Plan {
 }
 
 pub(crate) fn run(module: &mut Module) -> Plan {
-    let exports =
-        (0..module.functions.len() as u32).map(FunctionId).filter(|&id| module[id].export);
-    let entries =
-        exports.collect::<Vec<_>>().into_iter().map(|id| closures::entry(module, id)).collect();
-    let mut plan = Plan {
-        entries,
-        functions: Vec::new(),
-        data: FixedBitSet::with_capacity(module.data.len()),
-    };
+    let ids = (0..module.functions.len() as u32).map(FunctionId);
+    let exports: Vec<_> = ids.filter(|&id| module[id].export).collect();
+    let entries: Vec<_> = exports.into_iter().map(|id| closures::entry(module, id)).collect();
+    let thunks = entries.iter().map(|entry| entry.thunk.into());
+    let roots: Vec<_> = thunks.chain(module.fault_type.map(Operand::from)).collect();
 
-    let mut pending: Vec<Operand> = plan.entries.iter().map(|entry| entry.thunk.into()).collect();
-    pending.extend(module.fault_type.map(Operand::from));
-    let mut seen = FixedBitSet::new();
-    while let Some(symbol) = pending.pop() {
-        match symbol {
-            Operand::Function(id) if !seen.contains(id.index()) => {
-                seen.grow_and_insert(id.index());
-                defers::expand(&mut module.define(id));
-                closures::expand(&mut module.define(id));
-                wide::expand(&mut module.define(id));
-                polls::insert(&mut module[id]);
-                let is_symbol =
-                    |operand: &Operand| matches!(operand, Operand::Function(_) | Operand::Data(_));
-                pending.extend(
-                    module[id].blocks.iter().flat_map(|block| block.operands()).filter(is_symbol),
-                );
-                plan.functions.push(id);
+    let mut optimizer = Optimizer::default();
+    let optimize = |module: &mut Module, id| {
+        if !module.unoptimized {
+            optimizer.optimize(module, id);
+        }
+    };
+    explore(module, &roots, |module, id| defers::expand(&mut module.define(id)), optimize);
+
+    let mut functions = Vec::new();
+    let expand = |module: &mut Module, id| {
+        closures::expand(&mut module.define(id));
+        wide::expand(&mut module.define(id));
+        polls::insert(&mut module[id]);
+    };
+    let data = explore(module, &roots, expand, |_, id| functions.push(id));
+    Plan { entries, functions, data }
+}
+
+/// Visits the functions that `roots` lead to: `before` it sees what one names, and `after` it has
+/// visited those. It returns the data that it met.
+fn explore(
+    module: &mut Module,
+    roots: &[Operand],
+    mut before: impl FnMut(&mut Module, FunctionId),
+    mut after: impl FnMut(&mut Module, FunctionId),
+) -> FixedBitSet {
+    let (mut functions, mut data) =
+        (FixedBitSet::new(), FixedBitSet::with_capacity(module.data.len()));
+    // What data leads to is never called directly from there, so it waits until no visit is open.
+    let mut starts = roots.to_vec();
+    while let Some(start) = starts.pop() {
+        let mut pending = vec![(start, false)];
+        while let Some(step) = pending.pop() {
+            match step {
+                (Operand::Function(id), true) => after(module, id),
+                (Operand::Function(id), false) if !functions.contains(id.index()) => {
+                    functions.grow_and_insert(id.index());
+                    before(module, id);
+                    pending.push((id.into(), true));
+                    let operands = module[id].blocks.iter().flat_map(|block| block.operands());
+                    let is_symbol = |operand: &Operand| {
+                        matches!(operand, Operand::Function(_) | Operand::Data(_))
+                    };
+                    pending.extend(operands.filter(is_symbol).map(|symbol| (symbol, false)));
+                }
+                (Operand::Data(id), _) if !data.put(id.index()) => {
+                    starts.extend(module[id].links.iter().map(|&(_, target)| target))
+                }
+                _ => {}
             }
-            Operand::Data(id) if !plan.data.put(id.index()) => {
-                pending.extend(module[id].links.iter().map(|&(_, target)| target));
-            }
-            _ => {}
         }
     }
-    plan
+    data
 }
 
 /// One part of a block, for a rewrite to put back or replace.
@@ -81,7 +106,7 @@ impl Builder<'_> {
                 (std::mem::take(&mut self.current().insts), self.current().exit.take());
             for piece in insts.into_iter().map(Piece::Inst).chain(exit.map(Piece::Exit)) {
                 if let Piece::Inst(inst) = &piece {
-                    self.line = inst.line;
+                    (self.line, self.inlined) = (inst.line, inst.inlined);
                 }
                 match rewrite(self, block, piece) {
                     Some(Piece::Inst(inst)) => self.current().insts.push(inst),

@@ -18,13 +18,11 @@ pub(super) fn insert(function: &mut Function) {
             successors(&function[latch]).filter(|&next| flow.goes_back(latch, next)).collect();
         for header in headers {
             if !checks(function, latch) && !checks(function, header) {
-                let line = function[header].insts.first().map_or(function.line, |inst| inst.line);
-                let poll = Inst {
-                    op: Op::Poll,
-                    line,
-                    operands: Default::default(),
-                    results: Default::default(),
-                };
+                let first = function[header].insts.first();
+                let (line, inlined) =
+                    first.map_or((function.line, 0), |inst| (inst.line, inst.inlined));
+                let (operands, results) = Default::default();
+                let poll = Inst { op: Op::Poll, line, inlined, operands, results };
                 function[header].insts.insert(0, poll);
             }
         }

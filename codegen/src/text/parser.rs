@@ -11,7 +11,7 @@ use crate::{
 
 /// How deeply a layout may nest.
 const MAX_NESTING: usize = 100;
-const ATTRIBUTES: [&str; 3] = ["export", "opaque", "wrapper"];
+const ATTRIBUTES: [&str; 4] = ["export", "opaque", "wrapper", "noinline"];
 
 type Parsed<T = ()> = Result<T, String>;
 
@@ -234,9 +234,9 @@ impl Parser {
 
     fn header(&mut self, line: &mut Line, number: u32) -> Parsed<Body> {
         let mut body = Body::default();
-        let Function { export, opaque, wrapper, .. } = &mut body.function;
+        let Function { export, opaque, wrapper, noinline, .. } = &mut body.function;
         while let Some(index) = ATTRIBUTES.iter().position(|word| line.eat_word(word)) {
-            *[&mut *export, &mut *opaque, &mut *wrapper][index] = true;
+            *[&mut *export, &mut *opaque, &mut *wrapper, &mut *noinline][index] = true;
         }
         if !line.eat_word("func") {
             return Err(format!(
@@ -316,8 +316,13 @@ impl Parser {
         }
         let op = Op::named(word).ok_or_else(|| format!("there is no operation named {word}"))?;
         let operands = line.list(';', |line| self.operand(body, line))?.into();
-        let inst =
-            Inst { op, line: body.line.unwrap_or(number), operands, results: results.into() };
+        let inst = Inst {
+            op,
+            inlined: 0,
+            line: body.line.unwrap_or(number),
+            operands,
+            results: results.into(),
+        };
         body.open_block().map(|block| block.insts.push(inst))
     }
 

@@ -172,6 +172,7 @@ impl<'a> Printer<'a> {
             (function.export, "export "),
             (function.opaque, "opaque "),
             (function.wrapper, "wrapper "),
+            (function.noinline, "noinline "),
         ];
         let attributes: String =
             attributes.iter().filter(|(has, _)| *has).map(|(_, word)| *word).collect();

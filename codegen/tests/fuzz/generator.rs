@@ -163,6 +163,10 @@ impl<'a> Writer<'a> {
             loops: 0,
         };
         writer.prologue();
+        if !is_main && writer.rng.usize(..3) == 0 {
+            return writer.brief();
+        }
+        writer.spend_fuel();
         if defers {
             let body = writer.code.block;
             writer.code.block = writer.code.new_block();
@@ -185,6 +189,16 @@ impl<'a> Writer<'a> {
             }
         }
         writer.leave();
+    }
+
+    /// The end of a function that may be small enough to be inlined.
+    fn brief(&mut self) {
+        (0..self.rng.usize(..3)).for_each(|_| self.memory());
+        if self.rng.usize(..3) == 0 {
+            self.fault();
+        }
+        let results: Vec<_> = self.this.results.iter().map(|&kind| self.read(kind)).collect();
+        self.code.ret(results);
     }
 
     fn prologue(&mut self) {
@@ -225,7 +239,9 @@ impl<'a> Writer<'a> {
             };
             self.vars.push((var, kind));
         }
+    }
 
+    fn spend_fuel(&mut self) {
         let calls = self.code.typed(I64, Op::Load, (self.program.state, CELL));
         let calls = self.code.value(Op::Add, (calls, 1));
         self.code.effect(Op::Store, (self.program.state, CELL, calls));

@@ -37,7 +37,8 @@ fn compiled_code_agrees_with_the_interpreter() {
     let (mut panics, mut copies, mut segments, mut collections) = (0, 0, 0, 0);
     for seed in seeds() {
         eprintln!("seed {seed}");
-        let module = generator::generate(seed);
+        let mut module = generator::generate(seed);
+        module.unoptimized = seed.is_multiple_of(4);
         let mut interpreter = Interpreter::new(&module);
         let expected =
             ["main", "checksum"].map(|name| interpreter.run(name).map_err(without_addresses));

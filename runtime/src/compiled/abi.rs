@@ -146,6 +146,23 @@ pub struct Function {
     pub is_wrapper: bool,
     /// The name of each part of its frame that holds pointers, with its words.
     pub slots: Vec<(std::ops::Range<isize>, String)>,
+    /// The calls that were inlined into it, numbered from 1. Zero stands for the function itself.
+    pub inlined: Vec<Inlined>,
+}
+
+/// A call whose callee's code is part of its caller's.
+#[derive(Clone, Debug)]
+pub struct Inlined {
+    /// The callee's name.
+    pub name: Arc<str>,
+    /// The callee's source file.
+    pub file: Arc<str>,
+    /// The callee only forwards a call.
+    pub is_wrapper: bool,
+    /// The line of the call.
+    pub line: u32,
+    /// The inlined call that this one was made from.
+    pub parent: u16,
 }
 
 /// A return address.
@@ -161,6 +178,8 @@ pub struct Site {
     pub landing: Option<std::num::NonZeroU32>,
     /// Its source line.
     pub line: u32,
+    /// The inlined call that the line is in.
+    pub inlined: u16,
 }
 
 /// A function that the host may call, by running a closure that has a word for each argument and

@@ -74,10 +74,20 @@ impl Code {
         Some(Pc(self.image.code.as_ptr().addr() + self.site(pc).landing?.get() as usize))
     }
 
-    pub fn frame(&self, pc: Pc) -> Option<Frame> {
-        let Function { name, file, is_wrapper, .. } = self.function(pc);
-        let line = self.site(pc).line;
-        (!is_wrapper).then(|| Frame { function: name.clone(), file: file.clone(), line })
+    /// The calls that a return address stands for, innermost first.
+    pub fn frames(&self, pc: Pc) -> impl Iterator<Item = Frame> {
+        let (site, function) = (self.site(pc), self.function(pc));
+        let call = |number: u16| function.inlined.get(usize::from(number).checked_sub(1)?);
+        let outward =
+            move |&(_, number): &(u32, u16)| call(number).map(|call| (call.line, call.parent));
+        std::iter::successors(Some((site.line, site.inlined)), outward).filter_map(
+            move |(line, number)| {
+                let own = (&function.name, &function.file, function.is_wrapper);
+                let (name, file, is_wrapper) =
+                    call(number).map_or(own, |call| (&call.name, &call.file, call.is_wrapper));
+                (!is_wrapper).then(|| Frame { function: name.clone(), file: file.clone(), line })
+            },
+        )
     }
 
     pub fn export(&self, name: &str) -> Result<&Export, Error> {

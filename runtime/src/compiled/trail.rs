@@ -32,8 +32,12 @@ impl Trail {
         if self.elided > 0 {
             self.pcs[EACH_END..].rotate_left(self.elided % EACH_END);
         }
-        let frames = self.pcs.iter().filter_map(|&pc| code.frame(pc)).collect();
-        Traceback { frames, elided: self.elided }
+        let (first, last) = self.pcs.split_at(self.pcs.len().min(EACH_END));
+        let expand = |pcs: &[Pc]| pcs.iter().flat_map(|&pc| code.frames(pc)).collect::<Vec<_>>();
+        let mut frames = expand(first);
+        let gap = frames.len();
+        frames.extend(expand(last));
+        Traceback { frames, elided: self.elided, gap }
     }
 }
 

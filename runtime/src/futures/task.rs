@@ -52,9 +52,9 @@ impl Task {
         Arc::new(Self {
             state: TaskState::new(),
             body: UnsafeCell::new(Body { future: Some(future), listing: None }),
+            id: AtomicU64::new(if group.has_given_ids() { 0 } else { group.take_ids(1) }),
             group,
             foreign_wakers: AtomicUsize::new(0),
-            id: AtomicU64::new(0),
             parked: Parked::default(),
             started_at,
             parked_at: AtomicPtr::new(ptr::from_ref(started_at).cast_mut()),
@@ -109,6 +109,9 @@ impl Task {
         }
         if body.listing.is_none() {
             self.number();
+            if ptr::eq(self.parked_at.load(Relaxed), self.started_at) {
+                self.parked.set(Operation::Pending, false, &self.group.scheduler.source);
+            }
             body.listing = self.group.list(&self);
             if body.listing.is_none() {
                 return self.finish(body);
@@ -161,13 +164,10 @@ impl Task {
         }
     }
 
-    /// Numbers are given on demand, since most short goroutines never need one.
+    /// Numbers after the first are given on demand, since most short goroutines never need one.
     fn number(&self) -> u64 {
         if self.id.load(Relaxed) == 0 {
             self.id.store(self.group.take_ids(1), Relaxed);
-            if ptr::eq(self.parked_at.load(Relaxed), self.started_at) {
-                self.parked.set(Operation::Pending, false, &self.group.scheduler.source);
-            }
         }
         self.id.load(Relaxed)
     }

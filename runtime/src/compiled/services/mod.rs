@@ -89,6 +89,33 @@ macro_rules! services {
     };
 }
 
+impl Service {
+    /// Whether it may keep its pointer arguments, or pass on what they lead to. One that does not
+    /// lets those objects live in a frame.
+    pub fn keeps_pointers(self) -> bool {
+        use Service::*;
+        !matches!(
+            self,
+            ZeroBytes
+                | Fail
+                | Recover
+                | Lock
+                | TryLock
+                | Unlock
+                | ReadLock
+                | TryReadLock
+                | ReadUnlock
+                | WriteLock
+                | TryWriteLock
+                | WriteUnlock
+                | GroupAdd
+                | GroupWait
+                | OnceBegin
+                | OnceEnd
+        )
+    }
+}
+
 services! {
     /// `(element layout, len)`: a zeroed array. A negative length panics.
     NewArray = memory::new_array(I64, I64) -> Ptr, Safepoint;

@@ -1,0 +1,86 @@
+//! Which variables are live between blocks, and which are as good as SSA values.
+
+use fixedbitset::FixedBitSet;
+
+use crate::flow::{Flow, successors};
+use crate::{BlockId, Function, Operand, Var};
+
+pub(super) struct Variables {
+    /// The variables that some block reads before it assigns them. No other is live between blocks.
+    shared: Vec<Var>,
+    live_in: Vec<FixedBitSet>,
+    /// For each variable: it is a parameter that is never assigned, or it has one assignment, which
+    /// comes before every read. What such a variable was computed from still holds where it is read,
+    /// if that is fixed too.
+    pub is_fixed: FixedBitSet,
+}
+
+pub(super) fn vars(operands: &[Operand]) -> impl Iterator<Item = Var> {
+    operands
+        .iter()
+        .filter_map(|&operand| if let Operand::Var(var) = operand { Some(var) } else { None })
+}
+
+impl Variables {
+    pub fn new(function: &Function, flow: &Flow) -> Self {
+        let count = function.vars.len();
+        let (mut shared, mut number) = (Vec::new(), vec![None; count]);
+        let (mut assignments, mut assigned_in) = (vec![0u8; count], vec![None; count]);
+        assignments[..function.params].fill(1);
+        let mut reads = vec![Vec::new(); function.blocks.len()];
+        for &id in &flow.order {
+            let block = &function[id];
+            let steps = block.insts.iter().map(|inst| (&inst.operands[..], &inst.results[..]));
+            for (operands, results) in steps.chain([(block.exit_operands(), &[][..])]) {
+                for var in vars(operands).filter(|var| assigned_in[var.index()] != Some(id)) {
+                    reads[id.index()].push(*number[var.index()].get_or_insert_with(|| {
+                        shared.push(var);
+                        shared.len() - 1
+                    }));
+                }
+                for var in results {
+                    assigned_in[var.index()] = Some(id);
+                    assignments[var.index()] = assignments[var.index()].saturating_add(1);
+                }
+            }
+        }
+
+        let mut live_in = vec![FixedBitSet::with_capacity(shared.len()); function.blocks.len()];
+        let (mut live, mut changed) = (FixedBitSet::with_capacity(shared.len()), true);
+        let has_loop = flow
+            .order
+            .iter()
+            .any(|&id| successors(&function[id]).any(|next| flow.goes_back(id, next)));
+        while std::mem::take(&mut changed) {
+            for &id in flow.order.iter().rev() {
+                let block = &function[id];
+                live.clear();
+                block.targets().iter().for_each(|target| live.union_with(&live_in[target.index()]));
+                let results = block.insts.iter().flat_map(|inst| &inst.results);
+                results.filter_map(|var| number[var.index()]).for_each(|item| live.remove(item));
+                live.extend(reads[id.index()].iter().copied());
+                block.unwind.inspect(|pad| live.union_with(&live_in[pad.index()]));
+                if live != live_in[id.index()] {
+                    std::mem::swap(&mut live, &mut live_in[id.index()]);
+                    changed = has_loop;
+                }
+            }
+        }
+
+        let mut is_fixed = FixedBitSet::with_capacity(count);
+        is_fixed.extend((0..count).filter(|&index| assignments[index] == 1));
+        let unassigned = live_in[0].ones().map(|item| shared[item].index());
+        unassigned
+            .filter(|&index| index >= function.params)
+            .for_each(|index| is_fixed.remove(index));
+        Self { shared, live_in, is_fixed }
+    }
+
+    pub fn live_in(&self, block: BlockId) -> impl Iterator<Item = Var> {
+        self.live_in[block.index()].ones().map(|item| self.shared[item])
+    }
+
+    pub fn is_constant_in_function(&self, operand: Operand) -> bool {
+        !matches!(operand, Operand::Var(var) if !self.is_fixed[var.index()])
+    }
+}
