@@ -54,6 +54,11 @@ impl Tags {
         Tag((self.0 >> (index * 8)) as u8)
     }
 
+    #[inline(always)]
+    pub fn is_occupied(self, index: usize) -> bool {
+        self.get(index).0 != 0
+    }
+
     /// The tags of `slots` alone.
     #[inline(always)]
     pub fn only(self, slots: u8) -> Self {

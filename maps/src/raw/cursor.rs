@@ -11,9 +11,10 @@
 //! Branches go in order of their reversed bits. The two halves of a split are then neighbours, so
 //! both lie ahead of the cursor or both behind it. No key is hashed.
 
-use super::bucket::{Link, SLOTS, Slot};
-use super::entries::starting_point;
+use super::bucket::{Bucket, Link, SLOTS, Slot};
+use super::entries::{PREFETCH_FROM, starting_point};
 use super::{Shape, Table};
+use crate::arch;
 
 /// A position in a table. It holds no pointer, so it can be copied, moved or kept in a stack frame.
 ///
@@ -30,8 +31,11 @@ pub struct Cursor {
     depth: u32,
     branch: u32,
     /// The slot is `step + offset`, modulo 8.
-    step: u8,
-    offset: u8,
+    step: u32,
+    offset: u32,
+    /// A bit for each later step of the present head that was occupied when the table had `heads`.
+    seen: u32,
+    heads: u32,
     /// Whether any chain of the family was seen to go on below `depth`.
     deeper: bool,
 }
@@ -46,8 +50,7 @@ impl Table {
         let level = self.heads.ilog2();
         let (family, offset) = starting_point(random, 1 << level);
         let families_left = if self.len == 0 { 0 } else { 1 << level };
-        let (epoch, offset) = (self.epoch, offset as u8);
-        Cursor { epoch, level, family, families_left, offset, ..Cursor::default() }
+        Cursor { epoch: self.epoch, level, family, families_left, offset, ..Cursor::default() }
     }
 
     /// Moves a cursor to its next entry.
@@ -55,8 +58,36 @@ impl Table {
     /// # Safety
     ///
     /// See the [module](super#safety). The cursor may be any at all.
-    #[inline]
+    #[inline(always)]
     pub unsafe fn advance(&self, shape: Shape, cursor: &mut Cursor) -> Option<Slot> {
+        // While nothing has split, the rest of a bucket that the cursor has seen needs no search.
+        if cursor.seen != 0 && cursor.epoch == self.epoch && cursor.heads == self.heads {
+            // SAFETY: the head is in use, as is just checked.
+            let head = (cursor.family < self.heads)
+                .then(|| unsafe { self.regions.head(shape, cursor.family) })?;
+            let step = cursor.seen.trailing_zeros();
+            let index = (step + cursor.offset) as usize % SLOTS;
+            // SAFETY: likewise.
+            if unsafe { head.tags() }.is_occupied(index) {
+                (cursor.seen, cursor.step) = (cursor.seen & (cursor.seen - 1), step);
+                if cursor.seen == 0 {
+                    cursor.step = SLOTS as u32 - 1;
+                }
+                cursor.pass(0);
+                return Some(head.slot(index));
+            }
+        }
+        // SAFETY: the caller's duties are the same.
+        unsafe { self.search_ahead(&shape, cursor) }
+    }
+
+    #[inline(never)]
+    unsafe fn search_ahead(&self, &shape: &Shape, cursor: &mut Cursor) -> Option<Slot> {
+        cursor.seen = 0;
+        if self.heads >= PREFETCH_FROM {
+            // SAFETY: the shape is the table's.
+            unsafe { self.prefetch_after(shape, cursor.family) };
+        }
         while cursor.families_left > 0 && cursor.epoch == self.epoch {
             let head = cursor.family | cursor.branch << cursor.level;
             if head >= self.heads {
@@ -71,11 +102,15 @@ impl Table {
                 cursor.deeper |= bucket.is_some_and(|bucket| bucket.next() != Link::NONE);
                 (bucket, bucket.map_or(0, |bucket| bucket.tags().occupied().0 as u8))
             };
-            let ahead = occupied.rotate_right(cursor.offset.into()) >> cursor.step;
+            let ahead = occupied.rotate_right(cursor.offset) >> cursor.step;
             let branches = self.hash_bits_of(head) >> cursor.level;
             // With one branch, there is nothing between this slot and the next occupied one.
-            let skipped = if branches == 0 { ahead.trailing_zeros() as u8 } else { 0 };
-            let index = usize::from(cursor.step + skipped + cursor.offset) % SLOTS;
+            let skipped = if branches == 0 { ahead.trailing_zeros() } else { 0 };
+            let index = (cursor.step + skipped + cursor.offset) as usize % SLOTS;
+            if branches == 0 && cursor.depth == 0 {
+                cursor.seen = u32::from(ahead & ahead.wrapping_sub(1)) << cursor.step;
+                cursor.heads = self.heads;
+            }
             cursor.step += skipped;
             cursor.pass(branches);
             if u32::from(ahead) >> skipped & 1 == 1 {
@@ -84,6 +119,24 @@ impl Table {
         }
         cursor.families_left = 0;
         None
+    }
+
+    /// Fetches the body of a head that is a little way ahead, and its first overflow bucket.
+    #[inline(always)]
+    unsafe fn prefetch_after(&self, shape: Shape, family: u32) {
+        let fetch = |bucket: Bucket| {
+            let lines = (0..shape.body.size().min(256)).step_by(64);
+            lines.for_each(|line| arch::prefetch(bucket.body.as_ptr().wrapping_add(line)));
+        };
+        // SAFETY: the head is in use, and so are the buckets of its chain.
+        unsafe {
+            let head = self.regions.head(shape, family.saturating_add(8).min(self.heads - 1));
+            fetch(head);
+            if let Some(overflow) = self.after(shape, head) {
+                arch::prefetch(overflow.header.as_ptr().cast());
+                fetch(overflow);
+            }
+        }
     }
 
     /// The bits of a hash that choose `head`: one fewer if it has yet to split.
@@ -105,7 +158,7 @@ impl Cursor {
             }
         }
         self.step += 1;
-        if usize::from(self.step) < SLOTS {
+        if (self.step as usize) < SLOTS {
             return;
         }
         self.step = 0;

@@ -7,7 +7,7 @@ use std::ptr::NonNull;
 
 /// In a run of at least this many buckets, bodies are fetched four batches ahead. The processor's
 /// own prefetcher does not follow the uneven steps from entry to entry.
-const PREFETCH_FROM: u32 = 1024;
+pub(super) const PREFETCH_FROM: u32 = 1024;
 
 /// Consecutive buckets of one kind.
 #[derive(Clone, Copy, Debug)]

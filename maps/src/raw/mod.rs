@@ -42,8 +42,8 @@
 //!
 //! 1. The shape is the same in all calls on one table, and the storage can release what the
 //!    storage of any earlier call allocated.
-//! 2. A [`Slot`], [`Found`], [`Vacancy`] or [`Entries`] comes from this table, which has not been
-//!    changed since, except by [`Table::vacate`] of other slots.
+//! 2. A [`Slot`], [`Found`], [`Absent`], [`Vacancy`] or [`Entries`] comes from this table, which has
+//!    not been changed since, except by [`Table::vacate`] of other slots.
 //! 3. Callbacks do not use the table, except that those of [`Table::find`] may read it.
 //!
 //! The table never drops an entry, and has no destructor: see [`Table::release`]. A collector
@@ -67,7 +67,7 @@ pub use cursor::Cursor;
 pub use entries::Entries;
 pub use shape::Shape;
 pub use stats::{Evacuation, Stats};
-pub use table::{Entry, Found, Table, Vacancy};
+pub use table::{Absent, Entry, Found, Table, Vacancy};
 
 use std::alloc::Layout;
 use std::fmt;

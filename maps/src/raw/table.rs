@@ -33,6 +33,13 @@ pub struct Found {
     head: Bucket,
 }
 
+/// Where a search ended that did not find its key.
+#[derive(Clone, Copy, Debug)]
+pub struct Absent {
+    hash: u64,
+    head: Bucket,
+}
+
 /// A slot that is ready for a key which a search did not find. It may be left unused.
 #[derive(Clone, Copy, Debug)]
 pub struct Vacancy {
@@ -107,27 +114,62 @@ impl Table {
         keys: K,
         key: impl Probe<Error = K::Error>,
     ) -> Result<Entry, K::Error> {
-        let shape = storage.shape();
+        // SAFETY: the caller's duties are the same.
+        unsafe {
+            match self.seek(storage.shape(), key)? {
+                Ok(found) => Ok(Entry::Occupied(found)),
+                Err(absent) => self.vacancy(storage, keys, key, absent).map(Entry::Vacant),
+            }
+        }
+    }
+
+    /// The first half of [`entry`](Self::entry), which changes nothing.
+    ///
+    /// # Safety
+    ///
+    /// See the [module](super#safety).
+    #[inline(always)]
+    pub unsafe fn seek<P: Probe>(
+        &self,
+        shape: Shape,
+        key: P,
+    ) -> Result<Result<Found, Absent>, P::Error> {
+        // SAFETY: `shape` is this table's.
+        unsafe {
+            let (hash, head) = self.start(shape, key)?;
+            prefetch_body(shape, head);
+            Ok(self.search(shape, head, Tag::of(hash), key)?.ok_or(Absent { hash, head }))
+        }
+    }
+
+    /// The second half of [`entry`](Self::entry), for the same key.
+    ///
+    /// # Safety
+    ///
+    /// See the [module](super#safety).
+    #[inline(always)]
+    pub unsafe fn vacancy<K: Keys>(
+        &mut self,
+        storage: impl Storage,
+        keys: K,
+        key: impl Probe<Error = K::Error>,
+        Absent { mut hash, head }: Absent,
+    ) -> Result<Vacancy, K::Error> {
         // SAFETY: `storage` is this table's, and `head` is found anew after the table changes.
         unsafe {
-            let (mut hash, head) = self.start(shape, key)?;
-            prefetch_body(shape, head);
-            if let Some(found) = self.search(shape, head, Tag::of(hash), key)? {
-                return Ok(Entry::Occupied(found));
-            }
             if self.len < self.plan.grow_at {
                 let slot = match head.tags().vacant().next() {
                     Some(index) => head.slot(index),
                     None => self.overflow_slot(storage, head, Tag::of(hash))?,
                 };
-                return Ok(Entry::Vacant(Vacancy { slot, tag: Tag::of(hash) }));
+                return Ok(Vacancy { slot, tag: Tag::of(hash) });
             }
             cold_path();
             if self.mask == 0 && self.len == SLOTS {
                 hash = key.hash()?;
             }
             let slot = self.make_room(storage, keys, hash)?;
-            Ok(Entry::Vacant(Vacancy { slot, tag: Tag::of(hash) }))
+            Ok(Vacancy { slot, tag: Tag::of(hash) })
         }
     }
 

@@ -238,19 +238,23 @@ impl Processor {
     }
 
     /// Turns what a service or hook did into its reply to compiled code.
-    #[inline]
+    #[inline(always)]
     pub(super) fn reply(&mut self, step: Step) -> Reply {
         match step {
             Ok(value) => Reply::value(value),
             Err(Detour::Parked) => Reply::SUSPEND,
-            Err(detour) => match self.follow(detour) {
-                true => {
-                    self.guard_stack();
-                    Reply::value(0)
-                }
-                false => Reply::SUSPEND,
-            },
+            Err(detour) => self.reply_after(detour),
         }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn reply_after(&mut self, detour: Detour) -> Reply {
+        if !self.follow(detour) {
+            return Reply::SUSPEND;
+        }
+        self.guard_stack();
+        Reply::value(0)
     }
 
     /// Takes a detour to its end, and says whether the goroutine then runs on.

@@ -6,7 +6,7 @@
 //! bury the others as they meet them, and the world lets go of itself when all are dead.
 
 use std::ops::Range;
-use std::sync::atomic::Ordering::SeqCst;
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::sync::{Arc, Weak};
 
@@ -140,6 +140,7 @@ impl World {
         let mut seats = self.seats.lock();
         let seat = seats.vacant.pop().map_or_else(|| Seat::new(&self.heap), Ok)?;
         seats.attached.push(anchor.clone());
+        self.maps.may_race.store(seats.attached.len() > 1, Relaxed);
         Ok(seat)
     }
 
@@ -148,6 +149,7 @@ impl World {
     pub(super) fn stand_up(&self, anchor: &Arc<Anchor>) -> bool {
         let mut seats = self.seats.lock();
         seats.attached.retain(|other| !Arc::ptr_eq(other, anchor));
+        self.maps.may_race.store(seats.attached.len() > 1, Relaxed);
         let must_bury =
             self.group.has_ended() && seats.attached.is_empty() && seats.known_dead.is_none();
         if must_bury {

@@ -5,8 +5,8 @@
 use std::hash::{BuildHasher, Hasher};
 use std::num::NonZero;
 
+use gort_maps::RandomState;
 use gort_maps::raw::same_bytes;
-use gort_maps::{DefaultHasher, RandomState};
 
 use super::{Words, pointer};
 use crate::Fault;
@@ -49,106 +49,186 @@ unsafe fn dynamic(
     }
 }
 
+/// Where a walk of nested values has got to, and what it has put off.
+struct Walk<T> {
+    depth: u32,
+    later: Vec<(*const KeyType, T)>,
+}
+
+impl<T> Walk<T> {
+    /// Visits a nested value, and gives `assumed` for one that is put off. The outermost visit takes
+    /// those up, and adds their results by `join`.
+    #[inline(always)]
+    fn visit<R: Copy>(
+        walk: Option<&mut Self>,
+        (key, value): (*const KeyType, T),
+        (assumed, join): (R, impl Fn(R, R) -> R),
+        visit: impl Fn(*const KeyType, T, &mut Self) -> Result<R, Incomparable>,
+    ) -> Result<R, Incomparable> {
+        let Some(walk) = walk else {
+            let walk = &mut Self { depth: 0, later: Vec::new() };
+            let mut result = visit(key, value, walk)?;
+            while let Some((key, value)) = walk.later.pop() {
+                result = join(result, visit(key, value, walk)?);
+            }
+            return Ok(result);
+        };
+        if walk.depth == MAX_DEPTH {
+            walk.later.push((key, value));
+            return Ok(assumed);
+        }
+        walk.depth += 1;
+        let result = visit(key, value, walk);
+        walk.depth -= 1;
+        result
+    }
+}
+
+/// The one part of a type that is just bytes or a string, as most values in interfaces are.
+#[inline(always)]
+unsafe fn simple<'a>(key: *const KeyType, value: *const u8) -> Option<&'a [u8]> {
+    // SAFETY: the part is what its descriptor says.
+    unsafe {
+        match KeyType::parts(key) {
+            [part @ KeyPart { kind: PartKind::String, .. }] => Some(string(value.add(part.offset))),
+            [part @ KeyPart { kind: PartKind::Bytes, .. }] => {
+                Some(std::slice::from_raw_parts(value.add(part.offset), part.size))
+            }
+            _ => None,
+        }
+    }
+}
+
 #[inline]
 pub(super) unsafe fn hash(
     key: *const KeyType,
     value: *const u8,
     seed: &RandomState,
 ) -> Result<u64, Incomparable> {
-    let (mut hasher, mut later) = (seed.build_hasher(), Vec::new());
-    let mut next = Some((key, value));
-    while let Some((key, value)) = next {
-        // SAFETY: the caller's promise, which covers what the value leads to.
-        unsafe { feed(key, value, &mut hasher, 0, &mut later) }?;
-        next = later.pop();
-    }
-    Ok(hasher.finish())
+    // SAFETY: the caller's duty is the same.
+    unsafe { hash_parts(key, value, seed, None) }
 }
 
-unsafe fn feed(
+#[inline(never)]
+unsafe fn hash_nested(
+    value: (*const KeyType, *const u8),
+    seed: &RandomState,
+    walk: Option<&mut Walk<*const u8>>,
+) -> Result<u64, Incomparable> {
+    let join = |first: u64, second| seed.hash_one((first, second));
+    // SAFETY: the caller's promise covers what a value leads to.
+    Walk::visit(walk, value, (0, join), |key, at, walk| unsafe {
+        hash_parts(key, at, seed, Some(walk))
+    })
+}
+
+#[inline(always)]
+unsafe fn hash_parts(
     key: *const KeyType,
     value: *const u8,
-    hasher: &mut DefaultHasher,
-    depth: u32,
-    later: &mut Vec<(*const KeyType, *const u8)>,
-) -> Result<(), Incomparable> {
+    seed: &RandomState,
+    mut walk: Option<&mut Walk<*const u8>>,
+) -> Result<u64, Incomparable> {
     // Adding zero makes one of the two zeros. NaNs would all share a bucket, so they are scattered.
     let bits =
         |float: f64| if float.is_nan() { fastrand::u64(..) } else { (float + 0.0).to_bits() };
+    let mut hasher = seed.build_hasher();
     // SAFETY: each part is what its descriptor says.
     unsafe {
         for part in KeyType::parts(key) {
             let at = value.add(part.offset);
-            match part.kind {
-                PartKind::Bytes => hasher.write(std::slice::from_raw_parts(at, part.size)),
-                PartKind::F32 => hasher.write(&bits(at.cast::<f32>().read().into()).to_ne_bytes()),
-                PartKind::F64 => hasher.write(&bits(at.cast::<f64>().read()).to_ne_bytes()),
-                PartKind::String => hasher.write(string(at)),
+            let word = match part.kind {
+                PartKind::Bytes => {
+                    hasher.write(std::slice::from_raw_parts(at, part.size));
+                    continue;
+                }
+                PartKind::String => {
+                    hasher.write(string(at));
+                    continue;
+                }
+                PartKind::F32 => bits(at.cast::<f32>().read().into()),
+                PartKind::F64 => bits(at.cast::<f64>().read()),
                 PartKind::Interface => {
-                    hasher.write(&at.cast::<[u8; 8]>().read());
-                    match dynamic(part, at)? {
-                        Some(inner) if depth == MAX_DEPTH => later.push(inner),
-                        Some((key, value)) => feed(key, value, hasher, depth + 1, later)?,
-                        None => {}
+                    let Some(inner) = dynamic(part, at)? else {
+                        hasher.write(&[]);
+                        continue;
+                    };
+                    let type_word = at.cast::<u64>().read();
+                    match simple(inner.0, inner.1) {
+                        Some(bytes) => {
+                            hasher.write(bytes);
+                            type_word
+                        }
+                        None => type_word ^ hash_nested(inner, seed, walk.as_deref_mut())?,
                     }
                 }
                 PartKind::Array => {
-                    for index in 0..part.len {
-                        feed(part.element, at.add(index * part.size), hasher, depth, later)?;
+                    for element in (0..part.len).map(|index| at.add(index * part.size)) {
+                        let hash = hash_nested((part.element, element), seed, walk.as_deref_mut())?;
+                        hasher.write(&hash.to_ne_bytes());
                     }
+                    continue;
                 }
-            }
+            };
+            hasher.write(&word.to_ne_bytes());
         }
     }
-    Ok(())
+    Ok(hasher.finish())
 }
 
 #[inline]
 pub(super) unsafe fn equal(
     key: *const KeyType,
-    values: [*const u8; 2],
+    [a, b]: [*const u8; 2],
 ) -> Result<bool, Incomparable> {
-    let (mut next, mut later) = (Some((key, values)), Vec::new());
-    while let Some((key, values)) = next {
-        // SAFETY: the caller's promise, which covers what the values lead to.
-        if !unsafe { compare(key, values, 0, &mut later) }? {
-            return Ok(false);
-        }
-        next = later.pop();
-    }
-    Ok(true)
+    // SAFETY: the caller's duty is the same.
+    unsafe { compare_parts(key, (a, b), None) }
 }
 
-unsafe fn compare(
+type Pair = (*const u8, *const u8);
+
+#[inline(never)]
+unsafe fn compare_nested(
+    values: (*const KeyType, Pair),
+    walk: Option<&mut Walk<Pair>>,
+) -> Result<bool, Incomparable> {
+    let join = |first, second| first && second;
+    // SAFETY: the caller's promise covers what the values lead to.
+    Walk::visit(walk, values, (true, join), |key, pair, walk| unsafe {
+        compare_parts(key, pair, Some(walk))
+    })
+}
+
+#[inline(always)]
+unsafe fn compare_parts(
     key: *const KeyType,
-    values: [*const u8; 2],
-    depth: u32,
-    later: &mut Vec<(*const KeyType, [*const u8; 2])>,
+    values: Pair,
+    mut walk: Option<&mut Walk<Pair>>,
 ) -> Result<bool, Incomparable> {
     // SAFETY: each part is what its descriptor says.
     unsafe {
         for part in KeyType::parts(key) {
-            let [a, b] = values.map(|value| value.add(part.offset));
+            let (a, b) = (values.0.add(part.offset), values.1.add(part.offset));
             let bytes = |at| std::slice::from_raw_parts(at, part.size);
             let same = match part.kind {
                 PartKind::Bytes => same_bytes(bytes(a), bytes(b)),
                 PartKind::F32 => a.cast::<f32>().read() == b.cast::<f32>().read(),
                 PartKind::F64 => a.cast::<f64>().read() == b.cast::<f64>().read(),
-                PartKind::String => same_bytes(string(a), string(b)),
+                PartKind::String => identical_or_same(string(a), string(b)),
                 PartKind::Interface if a.cast::<usize>().read() != b.cast::<usize>().read() => {
                     false
                 }
                 PartKind::Interface => match dynamic(part, a)?.zip(dynamic(part, b)?) {
-                    Some(((key, a), (_, b))) if depth == MAX_DEPTH => {
-                        later.push((key, [a, b]));
-                        true
-                    }
-                    Some(((key, a), (_, b))) => compare(key, [a, b], depth + 1, later)?,
+                    Some(((key, a), (_, b))) => match simple(key, a).zip(simple(key, b)) {
+                        Some((a, b)) => identical_or_same(a, b),
+                        None => compare_nested((key, (a, b)), walk.as_deref_mut())?,
+                    },
                     None => true,
                 },
                 PartKind::Array => {
                     for offset in (0..part.len).map(|index| index * part.size) {
-                        if !compare(part.element, [a.add(offset), b.add(offset)], depth, later)? {
+                        let pair = (a.add(offset), b.add(offset));
+                        if !compare_nested((part.element, pair), walk.as_deref_mut())? {
                             return Ok(false);
                         }
                     }
@@ -161,6 +241,12 @@ unsafe fn compare(
         }
     }
     Ok(true)
+}
+
+/// `a == b`, without reading them if they are one string.
+#[inline(always)]
+pub(super) fn identical_or_same(a: &[u8], b: &[u8]) -> bool {
+    std::ptr::eq(a, b) || same_bytes(a, b)
 }
 
 pub(super) unsafe fn values_equal(_: &mut Processor, [key, a, b, ..]: Words) -> Step {

@@ -36,7 +36,8 @@ pub(in crate::compiled) struct Pools {
 }
 
 struct Pool {
-    items: WorkerPool<[usize; 2]>,
+    /// An array would be stored by words and loaded whole, which stalls.
+    items: WorkerPool<(usize, usize)>,
     /// The world keeps them.
     pools: *const Pools,
     history: Mutex<History>,
@@ -90,8 +91,8 @@ impl Pool {
         // SAFETY: no worker runs, and the items are pointers that have always been marked.
         unsafe {
             self.items.age_stopped();
-            self.items.retain(|item| {
-                let bytes = marker.mark_and_measure(item);
+            self.items.retain(|&item| {
+                let bytes = marker.mark_and_measure(&[item.0, item.1]);
                 let counted = if bytes > SMALL_ITEM { bytes } else { 0 };
                 let fits = kept + counted <= limit;
                 *(if fits { &mut kept } else { &mut forgotten }) += counted;
@@ -188,7 +189,7 @@ pub(super) unsafe fn pool_get(processor: &mut Processor, [word, place, ..]: Word
     // SAFETY: the arguments are those, and a seat has one processor at a time.
     unsafe {
         let item = pool_at(word).and_then(|pool| pool.items.take(worker));
-        pointer::<[usize; 2]>(place).write(item.unwrap_or_default());
+        pointer::<[usize; 2]>(place).write(item.unwrap_or_default().into());
         Ok(item.is_some().into())
     }
 }
@@ -206,7 +207,7 @@ pub(super) unsafe fn pool_put(processor: &mut Processor, [word, first, second, .
         };
         // The items are reached through the word, so to the hook this is a store to that.
         processor.world().heap.before_store(pointer(word), size_of::<usize>());
-        pool.items.put(processor.pool_worker(), [first as usize, second as usize]);
+        pool.items.put(processor.pool_worker(), (first as usize, second as usize));
     }
     Ok(0)
 }

@@ -6,17 +6,17 @@
 //!    its blocks only if a frame holds the address of an entry. If neither is, the table can shrink.
 //! 3. Outside blocks go if their map is dead, or has given them up and no frame points into them.
 
-use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
 
 use foldhash::HashMap;
 use gort_gc::raw::{AllocError, External, Heap, HeapAddr, Layout, Marker, Marks};
 use gort_stacks::raw::WORD;
 use parking_lot::{Mutex, RwLock};
 
+use super::MapObject;
 use super::kind::Kind;
 use super::memory::{Outside, Source, Store};
-use super::{MapObject, QUIET};
 
 /// A table is oversized if it has room for this many times its entries, and for `KEPT_ROOM` more.
 const SLACK: usize = 16;
@@ -25,6 +25,8 @@ const KEPT_ROOM: usize = 256;
 /// What the maps of an instance share.
 #[derive(Default)]
 pub(in crate::compiled) struct Maps {
+    /// Whether more than one processor is attached.
+    pub may_race: AtomicBool,
     /// By the address of the descriptor.
     pub(super) kinds: Mutex<HashMap<usize, Box<Kind>>>,
     pub(super) outside: RwLock<Outside>,
@@ -70,20 +72,14 @@ impl MapObject {
             }
             self.mark_blocks(marker);
         }
-        if !kind.has_pointers() {
+        if !kind.has_pointers {
             return;
         }
         // SAFETY: the table does not change, and its entries are of its kind.
         unsafe {
             for slot in self.table().entries(kind.shape, 0) {
-                if let Some(key) = kind.traced_key {
-                    marker.mark_range(slot.key(kind.shape).as_ptr(), key, 1);
-                }
-                if let Some(value) = kind.traced_value {
-                    marker.mark_range(slot.value(kind.shape).as_ptr(), value, 1);
-                } else if kind.boxed.is_some() {
-                    marker.mark(kind.value_in(slot));
-                }
+                kind.key_pointers.mark(slot.key(kind.shape), marker);
+                kind.value_pointers.mark(slot.value(kind.shape), marker);
             }
         }
     }
@@ -116,13 +112,14 @@ impl MapObject {
             Some(outside) => outside.is_held.load(Relaxed),
             None => marker.is_marked(block),
         };
-        let is_idle = self.state.swap(QUIET, Relaxed) == QUIET;
+        let version = self.version.load(Relaxed);
+        let is_idle = self.reviewed.swap(version, Relaxed) == version;
         if self.cursors.load(Relaxed) == 0 && self.is_oversized() && !self.blocks().any(is_held) {
             let store = Store::any(self, Source::COLLECTOR);
             let evacuation = self.table().stats(kind.shape).evacuation;
             // SAFETY: nothing else runs, or holds the address of an entry.
             unsafe {
-                // Room from a hint, or kept by `clear`, stays while the map is being written.
+                // Room from a hint, or kept by `clear`, stays while entries come and go.
                 if is_idle {
                     (kind.operations.shrink)(self, Source::COLLECTOR);
                 } else if evacuation.is_some_and(|evacuation| !evacuation.growing) {

@@ -3,7 +3,7 @@
 use std::alloc;
 use std::ptr::NonNull;
 
-use gort_gc::raw::{HeapAddr, Layout, LayoutId};
+use gort_gc::raw::{HeapAddr, Layout, LayoutId, Marker};
 use gort_maps::raw::{Shape, Slot};
 use gort_stacks::raw::WORD;
 
@@ -11,7 +11,7 @@ use super::MapObject;
 use super::collection::{block_layout, object_layout};
 use super::operations::Operations;
 use crate::compiled::World;
-use crate::compiled::abi::{KeyType, MapType};
+use crate::compiled::abi::{KeyPart, KeyType, MapType, PartKind};
 use crate::compiled::processor::Processor;
 
 /// A larger value is an object of its own, so that vacant slots stay small and growth moves little.
@@ -26,13 +26,46 @@ pub(super) struct Kind {
     pub value_size: usize,
     /// The layout of a value, if the slot holds only its address.
     pub boxed: Option<LayoutId>,
-    /// The layouts of what the slots hold, where that has pointers and is no box.
-    pub traced_key: Option<&'static Layout>,
-    pub traced_value: Option<&'static Layout>,
+    pub key_pointers: Pointers,
+    pub value_pointers: Pointers,
+    pub has_pointers: bool,
     /// The layouts of a [`MapObject`], and of each word of a block.
     pub object: LayoutId,
     pub block: LayoutId,
     pub world: &'static World,
+}
+
+/// Where the pointers are in a slot's key or value.
+#[derive(Clone, Copy)]
+pub(super) enum Pointers {
+    None,
+    FirstWord,
+    As(&'static Layout),
+}
+
+impl Pointers {
+    fn of(layout: &'static Layout, is_one_pointer: bool) -> Self {
+        match layout.has_pointers() {
+            _ if is_one_pointer => Self::FirstWord,
+            true if layout.size() == WORD => Self::FirstWord,
+            true => Self::As(layout),
+            false => Self::None,
+        }
+    }
+
+    /// # Safety
+    /// `place` holds what this describes.
+    #[inline(always)]
+    pub unsafe fn mark(self, place: NonNull<u8>, marker: &mut Marker) {
+        // SAFETY: the caller's promise.
+        unsafe {
+            match self {
+                Self::None => {}
+                Self::FirstWord => marker.mark(place.cast().read()),
+                Self::As(layout) => marker.mark_range(place.as_ptr(), layout, 1),
+            }
+        }
+    }
 }
 
 // SAFETY: the descriptor never changes.
@@ -56,25 +89,24 @@ impl Kind {
             alloc::Layout::from_size_align(size, align).expect("a layout fits in memory")
         });
         let has_pointers = key.has_pointers() || value.has_pointers() || boxed.is_some();
+        // SAFETY: the caller's promise.
+        let parts = unsafe { KeyType::parts(map_type.key) };
+        let is_string =
+            matches!(parts, [KeyPart { kind: PartKind::String, .. }]) && key.size() == 2 * WORD;
         Self {
-            // SAFETY: the caller's promise.
-            operations: Operations::choose(unsafe { KeyType::parts(map_type.key) }, keys, values),
+            operations: Operations::choose(parts, keys, value.size() == WORD),
             shape: Shape::new(keys, values).expect("eight layouts fit in memory"),
             key: map_type.key,
             key_size: key.size(),
             value_size,
             boxed,
-            traced_key: Some(key).filter(|key| key.has_pointers()),
-            traced_value: Some(value).filter(|value| value.has_pointers() && boxed.is_none()),
+            key_pointers: Pointers::of(key, is_string),
+            value_pointers: Pointers::of(value, boxed.is_some()),
+            has_pointers,
             object: layouts.intern(object_layout(size_of::<MapObject>())),
             block: layouts.intern(block_layout(has_pointers)),
             world,
         }
-    }
-
-    #[inline(always)]
-    pub fn has_pointers(&self) -> bool {
-        self.traced_key.is_some() || self.traced_value.is_some() || self.boxed.is_some()
     }
 
     /// The address of the value that a slot holds at `place`.

@@ -133,7 +133,7 @@ impl<'a> Store<'a, ()> {
             return self.go_outside(layout, 0, || unsafe { system::allocate(layout) });
         }
         let kind = self.map.kind();
-        let before = usize::from(kind.has_pointers());
+        let before = usize::from(kind.has_pointers);
         let object = self.source.allocate(kind.block, before + layout.size().div_ceil(WORD))?;
         // SAFETY: the object has the words that were asked for.
         unsafe {

@@ -10,8 +10,10 @@
 //! An operation never collects. One that needs memory when a collection is due fails with the table
 //! unharmed, and is tried again afterwards.
 //!
-//! Invariant: the table changes only while the object's state is `WRITING`, which one thread can
-//! make it at a time, or while the world is stopped.
+//! A write sets a plain flag, by which a race is nearly always seen, as in Go. That may let two
+//! writers in, and the collector could not trust a table that both had changed. So adding or removing
+//! an entry also takes an atomic *claim*, which fails unless the table is as it was when searched.
+//! That costs as much as the rest of an insertion, and a thread that is alone in its instance skips it.
 
 mod collection;
 mod kind;
@@ -20,7 +22,7 @@ mod operations;
 
 use std::cell::UnsafeCell;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
-use std::sync::atomic::{AtomicU8, AtomicU32, AtomicUsize};
+use std::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize};
 
 use gort_gc::raw::{AllocError, HeapAddr};
 use gort_maps::RandomState;
@@ -37,17 +39,16 @@ use crate::compiled::abi::{MapCursor, MapType};
 use crate::compiled::processor::{Detour, Processor, Step};
 use crate::{Error, Fault};
 
-/// Not written since a collection last looked.
-const QUIET: u8 = 0;
-const WRITING: u8 = 1;
-const WRITTEN: u8 = 2;
-
 #[repr(C)]
 struct MapObject {
     /// It is `None` only in memory that is still zeros. The world keeps the kind.
     kind: Option<&'static Kind>,
     seed: RandomState,
-    state: AtomicU8,
+    is_being_written: AtomicBool,
+    /// Counts each claim and its end, so it is odd during one.
+    version: AtomicU32,
+    /// The version that a collection last saw.
+    reviewed: AtomicU32,
     /// The cursors that have not been closed. A collection corrects it for abandoned ones.
     cursors: AtomicU32,
     table: UnsafeCell<Table>,
@@ -55,11 +56,18 @@ struct MapObject {
     token: AtomicUsize,
 }
 
+#[derive(Clone, Copy)]
+struct Version(u32);
+
+type Outcome = Result<usize, Trouble>;
+
 /// Why an operation did nothing.
 #[derive(Clone, Copy)]
 enum Trouble {
     Key(Incomparable),
     NoMemory,
+    /// Another thread is writing.
+    Race,
 }
 
 impl From<GrowError> for Trouble {
@@ -92,11 +100,20 @@ impl MapObject {
         source: Source,
     ) -> Result<&'a Self, Trouble> {
         let object = source.allocate(kind.object, 1).ok_or(Trouble::NoMemory)?.as_ptr::<Self>();
-        let (cursors, table, token) = Default::default();
+        let (is_being_written, version, cursors, table, token) = Default::default();
+        let (kind, reviewed) = (Some(kind), AtomicU32::new(1));
         // SAFETY: the object is new, and has this layout.
         unsafe {
-            let state = WRITTEN.into();
-            object.write(Self { kind: Some(kind), seed, state, cursors, table, token });
+            object.write(Self {
+                kind,
+                seed,
+                is_being_written,
+                version,
+                reviewed,
+                cursors,
+                table,
+                token,
+            });
             Ok(&*object)
         }
     }
@@ -119,18 +136,32 @@ impl MapObject {
 
     #[inline(always)]
     fn is_being_written(&self) -> bool {
-        self.state.load(Relaxed) == WRITING
+        self.is_being_written.load(Relaxed)
     }
 
-    /// Runs `change`, unless another thread is writing. Go's check is cheaper but may let two in,
-    /// and the collector could not then trust the table.
+    /// Runs `work`, which is given the version to claim if it is to change the table.
     #[inline(always)]
-    fn write<T>(&self, change: impl FnOnce() -> T) -> Option<T> {
-        (self.state.swap(WRITING, Acquire) != WRITING).then(|| {
-            let result = change();
-            self.state.store(WRITTEN, Release);
-            result
-        })
+    fn write(&self, work: impl FnOnce(Version) -> Outcome) -> Outcome {
+        if self.is_being_written() {
+            return Err(Trouble::Race);
+        }
+        self.is_being_written.store(true, Relaxed);
+        let outcome = work(Version(self.version.load(Acquire) & !1));
+        self.is_being_written.store(false, Relaxed);
+        outcome
+    }
+
+    /// Runs `change` as the only writer, if the table still has that version.
+    #[inline(always)]
+    fn claim(&self, Version(version): Version, change: impl FnOnce() -> Outcome) -> Outcome {
+        // A thread that joins the instance from now on will find the flag set.
+        if self.kind().world.maps.may_race.load(Relaxed) {
+            let claimed = self.version.compare_exchange(version, version + 1, Acquire, Relaxed);
+            claimed.or(Err(Trouble::Race))?;
+        }
+        let outcome = change();
+        self.version.store(version.wrapping_add(2), Release);
+        outcome
     }
 }
 
@@ -140,39 +171,34 @@ impl Processor {
         Error::Fatal { message, traceback: self.traceback() }.into()
     }
 
-    /// Runs `attempt`, and if it lacks memory, collects and runs it again. It gives `None` if it
-    /// meets another writer.
+    /// Runs `attempt`, and if it lacks memory, collects and runs it again.
     #[inline(always)]
-    fn with_map_memory(
-        &mut self,
-        attempt: impl Fn(Source) -> Option<Result<usize, Trouble>> + Copy,
-    ) -> Step {
+    fn with_map_memory(&mut self, attempt: impl Fn(Source) -> Outcome) -> Step {
         match attempt(Source::asking(self)) {
-            Some(Ok(word)) => Ok(word as u64),
-            failure => self.retry_map(failure, attempt),
+            Ok(word) => Ok(word as u64),
+            Err(trouble) => self.retry_map(trouble, attempt),
         }
     }
 
     #[cold]
     #[inline(never)]
-    fn retry_map(
-        &mut self,
-        mut outcome: Option<Result<usize, Trouble>>,
-        attempt: impl Fn(Source) -> Option<Result<usize, Trouble>>,
-    ) -> Step {
-        if let Some(Err(Trouble::NoMemory)) = outcome {
-            self.stopped(|mutator| mutator.collect());
-            outcome = attempt(Source::insisting(self));
-        }
-        match outcome {
-            Some(Ok(word)) => Ok(word as u64),
-            Some(Err(Trouble::Key(key))) => Err(key.into()),
-            Some(Err(Trouble::NoMemory)) => {
+    fn retry_map(&mut self, trouble: Trouble, attempt: impl Fn(Source) -> Outcome) -> Step {
+        let Trouble::NoMemory = trouble else { return Err(self.map_failure(trouble)) };
+        self.stopped(|mutator| mutator.collect());
+        let outcome = attempt(Source::insisting(self));
+        outcome.map(|word| word as u64).map_err(|trouble| self.map_failure(trouble))
+    }
+
+    #[cold]
+    fn map_failure(&mut self, trouble: Trouble) -> Detour {
+        match trouble {
+            Trouble::Key(key) => key.into(),
+            Trouble::NoMemory => {
                 let refusal = self.world().maps.refusal.lock().take();
                 let too_large = || Error::OutOfMemory(GrowError::TooLarge.to_string());
-                Err(refusal.map_or_else(too_large, <Error as From<AllocError>>::from).into())
+                refusal.map_or_else(too_large, <Error as From<AllocError>>::from).into()
             }
-            None => Err(self.map_race("concurrent map writes")),
+            Trouble::Race => self.map_race("concurrent map writes"),
         }
     }
 }
@@ -190,17 +216,14 @@ pub(super) unsafe fn make_map(processor: &mut Processor, [map_type, hint, ..]: W
     // SAFETY: the argument is a descriptor.
     let kind = unsafe { processor.map_kind(pointer(map_type)) };
     processor.with_map_memory(|source| {
-        let make = || {
-            let map = MapObject::new(kind, RandomState::with_seed(fastrand::u64(..)), source)?;
-            if hint as i64 > gort_maps::raw::SLOTS as i64 {
-                // SAFETY: the map is new.
-                let reserved = unsafe { operations::reserve(map, hint as usize, source) };
-                // As in Go, a hint that cannot be met is no error.
-                reserved.or_else(|trouble| if source.may_ask() { Err(trouble) } else { Ok(()) })?;
-            }
-            Ok(map.address())
-        };
-        Some(make())
+        let map = MapObject::new(kind, RandomState::with_seed(fastrand::u64(..)), source)?;
+        if hint as i64 > gort_maps::raw::SLOTS as i64 {
+            // SAFETY: the map is new.
+            let reserved = unsafe { operations::reserve(map, hint as usize, source) };
+            // As in Go, a hint that cannot be met is no error.
+            reserved.or_else(|trouble| if source.may_ask() { Err(trouble) } else { Ok(()) })?;
+        }
+        Ok(map.address())
     })
 }
 
@@ -212,17 +235,19 @@ pub(super) unsafe fn map_find(processor: &mut Processor, [map_type, map, key, ..
         if map.is_being_written() {
             return Err(processor.map_race("concurrent map read and map write"));
         }
-        Ok((map.kind().operations.find)(map, pointer(key))? as u64)
+        Ok(map.kind().operations.find(map, pointer(key))? as u64)
     }
 }
 
 #[inline]
 pub(super) unsafe fn map_assign(processor: &mut Processor, [_, map, key, ..]: Words) -> Step {
-    // SAFETY: the arguments are those, and this is the one writer.
+    // SAFETY: the arguments are those.
     unsafe {
         let Some(map) = MapObject::at(map) else { return Err(Fault::NilMap.into()) };
-        let assign = map.kind().operations.assign;
-        processor.with_map_memory(move |source| map.write(|| assign(map, pointer(key), source)))
+        processor.with_map_memory(
+            #[inline(always)]
+            move |source| map.kind().operations.assign(map, pointer(key), source),
+        )
     }
 }
 
@@ -231,14 +256,12 @@ pub(super) unsafe fn map_delete(
     processor: &mut Processor,
     [map_type, map, key, ..]: Words,
 ) -> Step {
-    // SAFETY: the arguments are those, and this is the one writer.
+    // SAFETY: the arguments are those.
     unsafe {
         let Some(map) = MapObject::at(map) else { return search_nil(map_type, key) };
         let source = Source::insisting(processor);
-        match map.write(|| (map.kind().operations.delete)(map, pointer(key), source)) {
-            Some(deleted) => Ok(deleted?.into()),
-            None => Err(processor.map_race("concurrent map writes")),
-        }
+        let deleted = (map.kind().operations.delete)(map, pointer(key), source);
+        deleted.map(|count| count as u64).map_err(|trouble| processor.map_failure(trouble))
     }
 }
 
@@ -246,12 +269,14 @@ pub(super) unsafe fn map_clear(processor: &mut Processor, [map, ..]: Words) -> S
     // SAFETY: the argument is a map.
     let Some(map) = (unsafe { MapObject::at(map) }) else { return Ok(0) };
     let store = Store::any(map, Source::insisting(processor));
-    // SAFETY: this is the one writer.
-    let cleared = map.write(|| unsafe {
+    // SAFETY: it runs under a claim.
+    let clear = || unsafe {
         let table = store.table();
         table.clear(store, table.len());
-    });
-    cleared.map(|()| 0).ok_or_else(|| processor.map_race("concurrent map writes"))
+        Ok(0)
+    };
+    let cleared = map.write(|version| map.claim(version, clear));
+    cleared.map(|_| 0).map_err(|trouble| processor.map_failure(trouble))
 }
 
 pub(super) unsafe fn map_len(_: &mut Processor, [map, ..]: Words) -> Step {
@@ -265,7 +290,7 @@ pub(super) unsafe fn map_clone(processor: &mut Processor, [map, ..]: Words) -> S
     if map.is_being_written() {
         return Err(processor.map_race("concurrent map clone and map write"));
     }
-    processor.with_map_memory(|source| Some(operations::clone(map, source).map(MapObject::address)))
+    processor.with_map_memory(|source| operations::clone(map, source).map(MapObject::address))
 }
 
 pub(super) unsafe fn map_range(processor: &mut Processor, [cursor, map, ..]: Words) -> Step {

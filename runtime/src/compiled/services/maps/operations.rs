@@ -1,36 +1,40 @@
 //! The operations that depend on the key, compiled once for each shape of key.
 //!
-//! Each `unsafe fn` needs a key of the map's kind. One that takes a [`Source`] needs to be the only
-//! user of the table.
+//! Each `unsafe fn` needs a key of the map's kind.
 
 use std::alloc::Layout;
 use std::hash::{BuildHasher, Hasher};
 use std::marker::PhantomData;
 use std::ptr::NonNull;
 
-use gort_maps::raw::{Entry, Fingerprint, Keys, Probe, Shape, Storage, copy_bytes, same_bytes};
+use gort_maps::raw::{Absent, Fingerprint, Keys, Probe, Shape, Storage, copy_bytes, same_bytes};
 
+use super::kind::LARGEST_INLINE_VALUE;
 use super::memory::{Shaped, Source, Store};
-use super::{MapObject, Trouble};
+use super::{MapObject, Outcome, Trouble};
 use crate::compiled::abi::{KeyPart, PartKind};
-use crate::compiled::services::keys::{self, Incomparable, string};
+use crate::compiled::services::keys::{self, Incomparable, identical_or_same, string};
 
 type Key = *const u8;
 
+const ZEROS: &[u8] = &[0; LARGEST_INLINE_VALUE];
+
 #[derive(Clone, Copy)]
 pub(super) struct Operations {
+    /// Whether keys and values are words, for which the services have the code inline.
+    is_for_words: bool,
     /// Gives the address of the value, or zero.
-    pub find: unsafe fn(&MapObject, Key) -> Result<usize, Incomparable>,
+    find: unsafe fn(&MapObject, Key) -> Result<usize, Incomparable>,
     /// Gives the address of the value, which is zeros if it is new.
-    pub assign: unsafe fn(&MapObject, Key, Source) -> Result<usize, Trouble>,
-    /// Says whether there was such an entry.
-    pub delete: unsafe fn(&MapObject, Key, Source) -> Result<bool, Incomparable>,
-    /// Gives back all the room that the entries do not need.
+    assign: unsafe fn(&MapObject, Key, Source) -> Outcome,
+    /// Gives 1 if there was such an entry.
+    pub delete: unsafe fn(&MapObject, Key, Source) -> Outcome,
+    /// Gives back all the room that the entries do not need. The world must be stopped.
     pub shrink: unsafe fn(&MapObject, Source),
 }
 
 impl Operations {
-    pub fn choose(parts: &[KeyPart], key: Layout, value: Layout) -> Self {
+    pub fn choose(parts: &[KeyPart], key: Layout, has_word_values: bool) -> Self {
         let whole = match parts {
             [KeyPart { kind: PartKind::String, .. }] if key == Text::LAYOUT.unwrap() => {
                 Some(PartKind::String)
@@ -40,10 +44,10 @@ impl Operations {
             }
             _ => None,
         };
-        match (whole, key.size(), value == Layout::new::<u64>()) {
+        match (whole, key.size(), has_word_values) {
             (Some(PartKind::String), _, true) => Self::of::<Text, true>(),
             (Some(PartKind::String), _, false) => Self::of::<Text, false>(),
-            (Some(_), 8, true) => Self::of::<u64, true>(),
+            (Some(_), 8, true) => Self { is_for_words: true, ..Self::of::<u64, true>() },
             (Some(_), 8, false) => Self::of::<u64, false>(),
             (Some(_), 4, true) => Self::of::<u32, true>(),
             (Some(_), 4, false) => Self::of::<u32, false>(),
@@ -52,8 +56,32 @@ impl Operations {
         }
     }
 
+    #[inline(always)]
+    pub unsafe fn find(&self, map: &MapObject, key: Key) -> Result<usize, Incomparable> {
+        // SAFETY: the caller's duty is the same.
+        unsafe {
+            if self.is_for_words {
+                find::<u64, Slots<u64, true>>(map, key)
+            } else {
+                (self.find)(map, key)
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub unsafe fn assign(&self, map: &MapObject, key: Key, source: Source) -> Outcome {
+        // SAFETY: the caller's duty is the same.
+        unsafe {
+            match self.is_for_words {
+                true => assign::<u64, Slots<u64, true>>(map, key, source),
+                false => (self.assign)(map, key, source),
+            }
+        }
+    }
+
     fn of<K: KeyShape, const WORD_VALUES: bool>() -> Self {
         Self {
+            is_for_words: false,
             find: find::<K, Slots<K, WORD_VALUES>>,
             assign: assign::<K, Slots<K, WORD_VALUES>>,
             delete: delete::<K, Slots<K, WORD_VALUES>>,
@@ -128,8 +156,7 @@ impl KeyShape for Text {
     #[inline(always)]
     unsafe fn equal(_: &MapObject, [a, b]: [Key; 2]) -> Result<bool, Incomparable> {
         // SAFETY: the keys are strings.
-        let [a, b] = unsafe { [string(a), string(b)] };
-        Ok(std::ptr::eq(a, b) || same_bytes(a, b))
+        Ok(unsafe { identical_or_same(string(a), string(b)) })
     }
 }
 
@@ -184,7 +211,7 @@ impl KeyShape for General {
     }
 }
 
-/// Keys of the shape `K`, with values that take a word in their slots or else any number of bytes.
+/// Keys of the shape `K`, with values of one word or else of any size.
 #[derive(Clone, Copy)]
 struct Slots<K, const WORD_VALUES: bool>(PhantomData<K>);
 
@@ -252,68 +279,104 @@ fn of_search(trouble: Trouble) -> Incomparable {
     key
 }
 
+/// [`Kind::value_at`](super::Kind::value_at), without its tests if values are known to be words.
+#[inline(always)]
+unsafe fn value_at<S: Shaped>(map: &MapObject, place: NonNull<u8>) -> usize {
+    match S::SHAPE {
+        Some(_) => place.as_ptr().expose_provenance(),
+        // SAFETY: the caller's duty is the same.
+        None => unsafe { map.kind().value_at(place) },
+    }
+}
+
+#[inline(always)]
 unsafe fn find<K: KeyShape, S: Shaped>(map: &MapObject, key: Key) -> Result<usize, Incomparable> {
     let shape = S::of(map);
     // SAFETY: the shape and the key are the map's.
     unsafe {
         let found = map.table().find(shape, Sought::<K>::new(map, key)).map_err(of_search)?;
-        Ok(found.map_or(0, |found| map.kind().value_at(found.slot.value(shape))))
+        Ok(found.map_or(0, |found| value_at::<S>(map, found.slot.value(shape))))
     }
 }
 
-unsafe fn assign<K: KeyShape, S: Shaped>(
+#[inline(always)]
+unsafe fn assign<K: KeyShape, S: Shaped>(map: &MapObject, key: Key, source: Source) -> Outcome {
+    let shape = S::of(map);
+    // SAFETY: the shape and the key are the map's.
+    map.write(
+        #[inline(always)]
+        |version| unsafe {
+            match map.table().seek(shape, Sought::<K>::new(map, key))? {
+                Ok(found) => {
+                    if K::IS_INEXACT {
+                        put_key::<K>(map, key, found.slot.key(shape));
+                    }
+                    Ok(value_at::<S>(map, found.slot.value(shape)))
+                }
+                Err(absent) => map.claim(
+                    version,
+                    #[inline(always)]
+                    || insert::<K, S>(map, key, source, absent),
+                ),
+            }
+        },
+    )
+}
+
+#[inline(always)]
+unsafe fn put_key<K: KeyShape>(map: &MapObject, key: Key, place: NonNull<u8>) {
+    let size = K::LAYOUT.map_or(map.kind().key_size, |key| key.size());
+    map.kind().world.heap.before_store(place.as_ptr(), size);
+    // SAFETY: the place is a slot's, and the key is not in the table.
+    unsafe { copy_bytes(key, place.as_ptr(), size) };
+}
+
+/// It needs a claim on the table that was searched.
+#[inline(always)]
+unsafe fn insert<K: KeyShape, S: Shaped>(
     map: &MapObject,
     key: Key,
     source: Source,
-) -> Result<usize, Trouble> {
+    absent: Absent,
+) -> Outcome {
     let (kind, store) = (map.kind(), Store::<S>::new(map, source));
-    let key_size = K::LAYOUT.map_or(kind.key_size, |key| key.size());
     let value_size = if S::SHAPE.is_some() { size_of::<u64>() } else { kind.value_size };
-    // SAFETY: the store and the key are the map's, and a new slot is filled at once.
+    // SAFETY: the store and the key are the map's, and the new slot is filled at once.
     unsafe {
         let (table, sought) = (store.table(), Sought::<K>::new(map, key));
-        let put_key = |place: NonNull<u8>| {
-            kind.world.heap.before_store(place.as_ptr(), key_size);
-            copy_bytes(key, place.as_ptr(), key_size);
-        };
-        let vacancy = match table.entry(store, sought, sought)? {
-            Entry::Occupied(found) => {
-                if K::IS_INEXACT {
-                    put_key(found.slot.key(store.shape()));
-                }
-                return Ok(kind.value_at(found.slot.value(store.shape())));
-            }
-            Entry::Vacant(vacancy) => vacancy,
-        };
-        let boxed = kind.boxed.map(|value| source.allocate(value, 1).ok_or(Trouble::NoMemory));
+        let vacancy = table.vacancy(store, sought, sought, absent)?;
+        let boxed = kind.boxed.filter(|_| S::SHAPE.is_none());
+        let boxed = boxed.map(|value| source.allocate(value, 1).ok_or(Trouble::NoMemory));
         let boxed = boxed.transpose()?;
         let slot = table.occupy(vacancy);
-        put_key(slot.key(store.shape()));
+        put_key::<K>(map, key, slot.key(store.shape()));
         let place = slot.value(store.shape());
         match boxed {
             Some(value) => kind.world.heap.store(place.as_ptr().cast(), value.get()),
-            None => copy_bytes(
-                [0; super::kind::LARGEST_INLINE_VALUE].as_ptr(),
-                place.as_ptr(),
-                value_size,
-            ),
+            None => copy_bytes(ZEROS.as_ptr(), place.as_ptr(), value_size),
         }
-        Ok(kind.value_at(place))
+        Ok(value_at::<S>(map, place))
     }
 }
 
-unsafe fn delete<K: KeyShape, S: Shaped>(
-    map: &MapObject,
-    key: Key,
-    source: Source,
-) -> Result<bool, Incomparable> {
+unsafe fn delete<K: KeyShape, S: Shaped>(map: &MapObject, key: Key, source: Source) -> Outcome {
     let store = Store::<S>::new(map, source);
-    // SAFETY: the store and the key are the map's.
-    unsafe {
-        let table = store.table();
-        let found = table.find(store.shape(), Sought::<K>::new(map, key)).map_err(of_search)?;
-        Ok(found.map(|found| table.remove(store, found)).is_some())
-    }
+    // SAFETY: the store and the key are the map's, and the table changes under a claim.
+    map.write(
+        #[inline(always)]
+        |version| unsafe {
+            let found = map.table().find(store.shape(), Sought::<K>::new(map, key))?;
+            let Some(found) = found else { return Ok(0) };
+            map.claim(
+                version,
+                #[inline(always)]
+                || {
+                    store.table().remove(store, found);
+                    Ok(1)
+                },
+            )
+        },
+    )
 }
 
 unsafe fn shrink<K: KeyShape>(map: &MapObject, source: Source) {
