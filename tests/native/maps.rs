@@ -59,6 +59,20 @@ fn load(source: &str) -> Program {
           return
         }
 
+        ; Deletes the keys from 100 to `n`.
+        func thin(map: ptr, n: i64) {
+          slot $key: i64
+          jump again
+        again:
+          store $key, 0, n
+          map_delete @ints, map, $key
+          n = sub n, 1
+          more: i8 = le 100, n
+          branch more, again, done
+        done:
+          return
+        }
+
         export func make(hint: i64, len: i64) {
           map: ptr = make_map @ints, hint
           store @map, 0, map
@@ -420,20 +434,7 @@ fn the_address_of_a_value_keeps_its_map_and_survives_growth() {
 #[test]
 fn a_drained_map_gives_back_its_memory_with_no_further_write() {
     let program = load(
-        "func thin(map: ptr, n: i64) {
-           slot $key: i64
-           jump again
-         again:
-           store $key, 0, n
-           map_delete @ints, map, $key
-           n = sub n, 1
-           more: i8 = le 100, n
-           branch more, again, done
-         done:
-           return
-         }
-
-         export func drain(how: i64, len: i64) {
+        "export func drain(how: i64, len: i64) {
            slot $cursor: #cursor
            map: ptr = load @map, 0
            switch how, plain, ended, abandoned, panicked, exited, cleared
@@ -489,25 +490,11 @@ fn a_drained_map_gives_back_its_memory_with_no_further_write() {
 #[test]
 fn a_collection_leaves_a_table_alone_under_a_cursor_or_a_held_address() {
     let program = load(
-        "func thin(map: ptr) {
-           slot $key: i64
-           n: i64 = move 5000
-           jump again
-         again:
-           store $key, 0, n
-           map_delete @ints, map, $key
-           n = sub n, 1
-           more: i8 = le 100, n
-           branch more, again, done
-         done:
-           return
-         }
-
-         export func ranging() -> i64 {
+        "export func ranging() -> i64 {
            slot $cursor: #cursor
            map: ptr = load @map, 0
            map_range $cursor, map
-           call @thin, map
+           call @thin, map, 5000
            jump again
          again:
            collect
@@ -527,7 +514,7 @@ fn a_collection_leaves_a_table_alone_under_a_cursor_or_a_held_address() {
          export func holding() {
            slot $key: i64
            map: ptr = load @map, 0
-           call @thin, map
+           call @thin, map, 5000
            store $key, 0, 0
            value: ptr = map_assign @ints, map, $key
            call @shake
