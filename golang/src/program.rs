@@ -16,6 +16,9 @@ use crate::source::{Sources, Span};
 use crate::syntax::*;
 use crate::types::{NamedDecl, Type, TypeId, TypeParam, TypeTable};
 
+/// How many errors are kept.
+const MAX_ERRORS: usize = 1000;
+
 /// A root package and all that it imports, with what the checker has found out about them.
 ///
 /// Index it with an id to get the node, type, object or package.
@@ -145,6 +148,7 @@ impl Program {
         let mut errors = self.errors.clone();
         errors.sort_by_key(|(span, _)| span.start);
         errors.dedup_by_key(|(span, _)| span.start);
+        errors.truncate(MAX_ERRORS);
         let diagnostic = |(span, message)| Diagnostic::new(&self.sources, span, message);
         Err(Errors(errors.into_iter().map(diagnostic).collect()))
     }

@@ -52,7 +52,7 @@ impl Program {
             if ty.is_untyped() {
                 untyped.extend((arg.mode != Mode::Nil).then_some((param, ty)));
             } else if (other.is_some() || self.has_unknowns(param))
-                && !inference.unifier.unify(self, param, ty, Fit::Loose)
+                && !inference.unifier.unify(self, param, ty, Fit::Assignable)
             {
                 let wanted = self.best_known(&inference, param);
                 let why = format!(
@@ -85,7 +85,7 @@ impl Program {
         };
         self.require_version(x.expr, 21, "assigning a generic function");
         let ty = self.over_unknowns(&func, x.ty);
-        if !inference.unifier.unify(self, target, ty, Fit::Loose) {
+        if !inference.unifier.unify(self, target, ty, Fit::Assignable) {
             return self.refuse(x, &format!("does not match {}", self.show(target)));
         }
         let types = self.solve(&mut inference, &[]).or_else(|why| self.fail(x.expr, why))?;

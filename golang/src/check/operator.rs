@@ -213,7 +213,7 @@ impl Program {
             return self.refuse_to("invalid operation: negative shift count", &y, "");
         } else if y.ty.is_untyped() {
             self.assign(&mut y, TypeId::UINT, "shift count")?;
-        } else if !self.is(y.ty, Class::INTEGER) {
+        } else if !self.is(y.ty, Class::INTEGER) && (whole.is_none() || count.is_none()) {
             return self.refuse_to("invalid operation: shift count", &y, "must be integer");
         } else if count.is_none() && !self.is(y.ty, Class::UNSIGNED) {
             self.require_version(y.expr, 13, "signed shift count");

@@ -34,6 +34,11 @@ impl Program {
         let finish = |program: &mut Self| {
             if define {
                 program.short_declaration(targets, values);
+                if !program.file().version.has_per_iteration_variables() {
+                    targets.iter().for_each(|target| {
+                        program.mark_variable(target, |usage| usage.reassigned = true)
+                    });
+                }
             } else {
                 targets.iter().zip(values).for_each(|(target, x)| _ = program.assign_to(target, x));
             }

@@ -150,10 +150,7 @@ impl Program {
     }
 
     fn check_embedded(&mut self, at: ExprId, ty: TypeId) {
-        let base = match (self[at].kind, &self[ty]) {
-            (Expr::Star(_), &Type::Pointer(base)) => base,
-            _ => ty,
-        };
+        let base = if let Type::Pointer(base) = self[ty] { base } else { ty };
         let what = match self.shape(base) {
             Type::Pointer(_) | Type::Basic(Basic::UnsafePointer) => "a pointer",
             Type::Interface(_) if base != ty => "a pointer to an interface",

@@ -3,15 +3,18 @@
 use crate::program::Program;
 use crate::syntax::ChanDir;
 use crate::types::{Interface, Type, TypeId};
+use crate::version::Version;
 
 /// An unknown can come to contain itself, and unifying with it would then not end.
 const MAX_DEPTH: u32 = 2 * crate::nesting::MAX_NESTING;
 
-/// How closely two types must match at the top. Their parts always match exactly.
+/// How closely two types must match.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Fit {
     Exact,
-    /// As for assignability.
+    /// As for assignability: loosely at the top, and exactly in the elements.
+    Assignable,
+    /// Loosely at every level, as for constraints.
     Loose,
 }
 
@@ -90,7 +93,7 @@ impl Unifier {
             _ => {}
         }
         let is_directed = matches!(program[ty], Type::Chan { dir, .. } if dir != ChanDir::Both);
-        if fit == Fit::Loose && !was_defined && (is_defined || is_directed) {
+        if fit != Fit::Exact && !was_defined && (is_defined || is_directed) {
             self.set(unknown, ty);
         }
         true
@@ -99,11 +102,13 @@ impl Unifier {
     fn unify_known(&mut self, program: &mut Program, x: TypeId, y: TypeId, fit: Fit) -> bool {
         let is_literal = |ty| !matches!(program[ty], Type::Named { .. } | Type::Param(_));
         let has_one_literal = is_literal(x) != is_literal(y);
-        if fit == Fit::Loose {
-            let is_same_decl = matches!((&program[x], &program[y]),
+        if fit != Fit::Exact {
+            // Before Go 1.21, instances of one interface were matched by their arguments.
+            let goes_by_arguments = program.file().version < Version(21)
+                && matches!((&program[x], &program[y]),
                 (Type::Named { decl: a, .. }, Type::Named { decl: b, .. }) if a == b);
             match (program.interface(x), program.interface(y)) {
-                _ if is_same_decl => {}
+                _ if goes_by_arguments => {}
                 (Some(a), Some(b)) if a.methods.len() > b.methods.len() => {
                     return self.has_methods(program, x, &b);
                 }
@@ -115,15 +120,15 @@ impl Unifier {
         for (param, other) in [(x, y), (y, x)] {
             if program.is_param(param) && !program.is_param(other) {
                 let core = program.core_type(param);
-                return core.is_some_and(|core| self.unify(program, core, other, Fit::Loose));
+                return core.is_some_and(|core| self.unify(program, core, other, Fit::Assignable));
             }
         }
-        let (x, y) = match fit == Fit::Loose && has_one_literal {
+        let (x, y) = match fit != Fit::Exact && has_one_literal {
             true => (program.shape(x), program.shape(y)),
             false => (program[x].clone(), program[y].clone()),
         };
         let ignores_direction =
-            fit == Fit::Loose && matches!((&x, &y), (Type::Chan { .. }, Type::Chan { .. }));
+            fit != Fit::Exact && matches!((&x, &y), (Type::Chan { .. }, Type::Chan { .. }));
         if !ignores_direction
             && x.map_parts(|_| TypeId::INVALID) != y.map_parts(|_| TypeId::INVALID)
         {
@@ -132,7 +137,13 @@ impl Unifier {
         let (mut left, mut right) = (Vec::new(), Vec::new());
         x.for_each_part(|part| left.push(part));
         y.for_each_part(|part| right.push(part));
-        left.into_iter().zip(right).all(|(x, y)| self.unify(program, x, y, Fit::Exact))
+        let fit = match x {
+            Type::Named { .. } => fit,
+            Type::Interface(_) => Fit::Exact,
+            _ if fit == Fit::Assignable => Fit::Exact,
+            _ => fit,
+        };
+        left.into_iter().zip(right).all(|(x, y)| self.unify(program, x, y, fit))
     }
 
     fn has_methods(&mut self, program: &mut Program, ty: TypeId, interface: &Interface) -> bool {

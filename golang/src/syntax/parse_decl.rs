@@ -119,6 +119,9 @@ impl Parser<'_> {
 
     /// Looks ahead to tell `type T[P C] ...` from `type T [N]E`.
     fn opens_type_params(&mut self) -> Parsed<bool> {
+        if let Some(&known) = self.opens_type_params.get(&self.here()) {
+            return Ok(known);
+        }
         let (lexer, previous) = (self.lexer.clone(), self.previous);
         self.advance()?;
         let after_bracket = self.lexer.clone();
@@ -133,6 +136,7 @@ impl Parser<'_> {
                 token => token.starts_type() || matches!(token, Token::Comma | Token::Tilde),
             };
         (self.lexer, self.previous) = (lexer, previous);
+        self.opens_type_params.insert(self.here(), answer);
         Ok(answer)
     }
 

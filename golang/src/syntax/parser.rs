@@ -3,6 +3,8 @@
 //! A rule returns its node by value, and the parent stores it. So the items of a list are stored
 //! together, after their own children, and a list is just a range of ids.
 
+use foldhash::HashMap;
+
 use super::lexer::Lexer;
 use super::token::Token;
 use super::tree::*;
@@ -27,13 +29,24 @@ pub(crate) struct Parser<'a> {
     pub(super) deepest: u32,
     /// Whether a `{` after a name opens the block of an `if`, `for` or `switch`.
     pub(super) in_header: bool,
+    /// What each look-ahead has found, so that nested ones are not repeated.
+    pub(super) opens_type_params: HashMap<Span, bool>,
 }
 
 impl<'a> Parser<'a> {
     /// A parser that starts at `offset` in `source`.
     pub fn new(source: &'a Source, offset: u32, tree: &'a mut Tree, names: &'a mut Names) -> Self {
         let lexer = Lexer::new(source, offset);
-        Parser { previous: lexer.span, lexer, tree, names, depth: 0, deepest: 0, in_header: false }
+        Parser {
+            previous: lexer.span,
+            lexer,
+            tree,
+            names,
+            depth: 0,
+            deepest: 0,
+            in_header: false,
+            opens_type_params: HashMap::default(),
+        }
     }
 
     /// Parses a body that was skipped.

@@ -57,7 +57,8 @@ impl Program {
         } else if let Some(why) = self.explain_missing_method(ty, constraint) {
             return Some(why);
         } else if want.comparable && !self.is_strictly_comparable(ty) {
-            if !self.is_comparable(ty) {
+            // A list of terms keeps only its strictly comparable types.
+            if want.terms.is_some() || !self.is_comparable(ty) {
                 return Some("it is not comparable".into());
             } else if version < Version(20) {
                 return Some("an interface is comparable only in go1.20 or later".into());

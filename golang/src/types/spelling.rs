@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::{Interface, MemberName, Signature, Type, TypeId};
+use super::{Field, Interface, MemberName, Signature, Type, TypeId};
 use crate::object::PackageId;
 use crate::program::Program;
 use crate::syntax::ChanDir;
@@ -91,9 +91,9 @@ impl Speller<'_> {
             }
             Type::Struct(ref fields) => self.braced("struct", fields.is_empty(), |speller| {
                 speller.list(fields, "; ", |speller, field| {
-                    if !field.embedded {
+                    if !speller.is_named_after_its_type(field) {
                         speller.member(field.name, speller.style == Style::Argument);
-                        speller.out += " ";
+                        speller.out += if field.embedded { " = " } else { " " };
                     }
                     speller.ty(field.ty);
                     if !field.tag.is_empty() {
@@ -128,6 +128,24 @@ impl Speller<'_> {
             Type::Param(param) => self.out += program.text(program[param].name),
             Type::Unknown(_) => self.out += "?",
         }
+    }
+
+    /// Whether a field's name goes without saying. In a type argument, where spellings must be
+    /// unique, that of an embedded field does so only if it is its type's whole name.
+    fn is_named_after_its_type(&self, field: &Field) -> bool {
+        let (program, name) = (self.program, field.name);
+        let base = if let Type::Pointer(base) = program[field.ty] { base } else { field.ty };
+        field.embedded
+            && match &program[base] {
+                _ if self.style != Style::Argument => true,
+                Type::Named { decl, args } => {
+                    let object = &program[program[*decl].object];
+                    args.is_empty()
+                        && object.name == name.name
+                        && name.package.is_none_or(|it| object.package == Some(it))
+                }
+                _ => false,
+            }
     }
 
     fn qualifier(&mut self, package: Option<PackageId>) {

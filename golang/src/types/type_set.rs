@@ -166,9 +166,12 @@ impl Program {
             Type::Interface(_) if !strictly => true,
             Type::Interface(_) | Type::Param(_) => {
                 let set = self.type_set(ty);
-                let all =
-                    |terms: &Vec<Term>| terms.iter().all(|term| self.comparable(term.ty, true));
-                set.comparable || set.terms.as_ref().is_some_and(all)
+                let mut all = |terms: &Vec<Term>| {
+                    !terms.is_empty() && terms.iter().all(|term| self.comparable(term.ty, true))
+                };
+                set.terms.as_ref().map_or(set.comparable, |terms| {
+                    set.comparable && !terms.is_empty() || all(terms)
+                })
             }
             _ => false,
         };

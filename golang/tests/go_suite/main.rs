@@ -1,11 +1,13 @@
 //! Checks Go's own tests and Go's own library, which are read from the Go 1.26 on the PATH.
 //! Without one, these tests are skipped.
 
+mod audit;
+
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use gort_golang::Loader;
+use gort_golang::{Loader, SourceFile};
 
 /// The output of the `go` command, if that is Go 1.26.
 fn go(arguments: &[&str]) -> Option<String> {
@@ -39,9 +41,12 @@ fn assert_none(failures: impl Iterator<Item = String>) {
 }
 
 #[test]
-fn programs_that_run_are_accepted() {
+fn programs_that_run_are_accepted_and_fully_described() {
     let Some((loader, tests)) = installed() else { return };
-    let failure = |name| loader.load_paths(&[tests.join(name)]).err().map(|e| e.0[0].to_string());
+    let failure = |name| match loader.load_paths(&[tests.join(name)]) {
+        Ok(mut program) => audit::first_gap(&mut program, |package| !package.is_library),
+        Err(errors) => Some(errors.to_string()),
+    };
     assert_none(names(include_str!("run.txt")).filter_map(failure));
 }
 
@@ -73,7 +78,8 @@ fn all_of_the_standard_library_is_accepted() {
     let always_import: Vec<_> = paths.map(String::from).collect();
     assert!(always_import.len() > 200, "{always_import:?}");
     let loader = Loader { always_import, check_library: true, ..loader };
-    if let Err(errors) = loader.load_import("unsafe") {
-        panic!("{errors}");
-    }
+    let mut program = loader
+        .load_sources(vec![SourceFile::new("a.go", "package a")])
+        .unwrap_or_else(|errors| panic!("{errors}"));
+    assert_eq!(audit::first_gap(&mut program, |_| true), None);
 }
