@@ -24,8 +24,8 @@
 //!   [`Program::member`].
 //! - For an expression, ask [`Program::constant`] first, and never look inside one that has a
 //!   value. Then see [`Program::type_of`], [`Program::mode`], [`Program::object_of`],
-//!   [`Program::selection`] and [`Program::instance`]. Implicit conversions are not recorded: compare
-//!   a value's type with that of the place where it goes.
+//!   [`Program::selection`] and [`Program::instance`]. Implicit conversions are not recorded:
+//!   compare a value's type with that of the place where it goes.
 //! - Generic code is checked once. To stencil it, [`Program::substitute`] type arguments for
 //!   [`Function::type_params`] in each recorded type. Equal types have equal ids. A method that was
 //!   selected on a type parameter is found again with [`Program::lookup`].

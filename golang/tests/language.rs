@@ -1,4 +1,4 @@
-//! Small programs that must be accepted or rejected, and input that must not bring the checker down.
+//! Small programs that must be accepted or rejected, and hostile input.
 
 use gort_golang::{Errors, Loader, MAX_NESTING, SourceFile};
 

@@ -102,7 +102,7 @@ fn a_byte_that_is_not_utf8_has_a_place() {
 #[test]
 fn library_bodies_wait_until_they_are_asked_for() {
     let library = "package lazy\nfunc Good() string { return \"}\" + `{` /* } */ }\nfunc Bad() { nothing() }\nfunc Supplied()";
-    let goroot = folder(&[("src/lazy/lazy.go", library)]);
+    let goroot = folder(&[("VERSION", "go1.26.0\n"), ("src/lazy/lazy.go", library)]);
     let packages =
         vec![("host".into(), vec![SourceFile::new("host.go", "package host\nconst N = 1")])];
     let loader = Loader { goroot: Some(goroot.path().into()), packages, ..Loader::default() };
@@ -121,4 +121,12 @@ fn library_bodies_wait_until_they_are_asked_for() {
     assert!(program.check_body(supplied).unwrap().body.is_none());
     assert_eq!(program.check_body(bad).unwrap_err().0[0].message, "undefined: nothing");
     assert!(Loader { check_library: true, ..loader }.load_sources(main).is_err());
+}
+
+#[test]
+fn another_version_of_go_is_refused() {
+    let goroot = folder(&[("VERSION", "go1.25.4\n")]);
+    let loader = Loader { goroot: Some(goroot.path().into()), ..Loader::default() };
+    let errors = loader.load_import("unsafe").err().unwrap();
+    assert!(errors.to_string().ends_with("is not the GOROOT of go1.26"), "{errors}");
 }

@@ -134,7 +134,10 @@ impl Program {
             ),
             Builtin::Delete => {
                 let mut common = None;
-                let has_key = |_: &mut Self, shape| matches!(shape, Type::Map { key, .. } if *common.get_or_insert(key) == key);
+                let has_key = |_: &mut Self, shape| match shape {
+                    Type::Map { key, .. } => *common.get_or_insert(key) == key,
+                    _ => false,
+                };
                 if self.all_shapes(args[0].ty, has_key) {
                     return self.assign(
                         &mut args[1],

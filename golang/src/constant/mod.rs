@@ -16,7 +16,7 @@ use crate::types::{Basic, Class};
 /// The most bits that an integer constant may have, as in Go.
 const MAX_INTEGER_BITS: u64 = 512;
 /// The longest constant string, in bytes.
-const MAX_STRING_BYTES: usize = 256 << 20;
+const MAX_STRING_BYTES: usize = 64 << 20;
 
 /// The value of a constant.
 ///

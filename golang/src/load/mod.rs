@@ -112,6 +112,7 @@ impl Loader {
         module: Option<Module>,
         load_root: impl FnOnce(&mut Importer) -> Result<(), String> + Send,
     ) -> Result<Program, Errors> {
+        self.goroot.as_deref().map_or(Ok(()), check_goroot).map_err(without_place)?;
         with_deep_stack(|| {
             let mut importer = Importer::new(self, module);
             let outcome = load_root(&mut importer);
@@ -122,6 +123,14 @@ impl Loader {
             program.verdict()?;
             Ok(program)
         })
+    }
+}
+
+fn check_goroot(goroot: &Path) -> Result<(), String> {
+    let stated = fs::read_to_string(goroot.join("VERSION")).unwrap_or_default();
+    match stated.strip_prefix("go").and_then(Version::parse) {
+        Some(Version::LATEST) => Ok(()),
+        _ => Err(format!("{} is not the GOROOT of {}", goroot.display(), Version::LATEST)),
     }
 }
 
