@@ -40,7 +40,9 @@ mod runtime;
 mod scheduler;
 mod wait;
 
-pub use compiled::{Argument, Call, Extern, Heap, Instance, Program, Stats, Value, abi};
+pub use compiled::{
+    Argument, Call, Extern, Heap, Instance, Program, Returns, Scalar, Stats, Value, abi,
+};
 pub use config::{Config, ConfigError, Scan};
 pub use error::{Blocked, Error, Fault, Frame, Panic, Traceback};
 pub use futures::{

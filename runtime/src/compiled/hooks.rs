@@ -110,7 +110,8 @@ impl Processor {
     fn grow(&mut self, force: bool) -> Step<()> {
         let Running { world, state, cache } = self.running();
         let overflowing = state.unwinding().iter().any(|unwinding| unwinding.is_overflow());
-        let policy = Policy { grace: if overflowing { GRACE } else { 0 }, ..world.policy };
+        let limit = world.stack_limit.load(std::sync::atomic::Ordering::Relaxed);
+        let policy = Policy { grace: if overflowing { GRACE } else { 0 }, limit, ..world.policy };
         let (stack, position) =
             (state.stack.as_mut().expect("it is running"), &mut state.context.position);
         // SAFETY: the goroutine is stopped in a prologue's frame, to which nothing points.

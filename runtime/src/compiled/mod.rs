@@ -23,7 +23,7 @@ mod value;
 mod world;
 
 pub(crate) use anchor::Anchor;
-pub use external::Extern;
+pub use external::{Extern, Returns, Scalar};
 pub(crate) use goroutine::GoroutineRef;
 pub use heap::Heap;
 pub use instance::{Call, Instance, Stats};

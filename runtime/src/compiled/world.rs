@@ -30,6 +30,8 @@ pub(crate) struct World {
     pub(super) code: Arc<Code>,
     pub(super) config: Config,
     pub(super) policy: Policy,
+    /// The policy's limit, or a lower one that the program has set.
+    pub(super) stack_limit: AtomicUsize,
     pub(super) heap: Heap,
     pub(super) globals: Root,
     pub(super) gates: WaitTable,
@@ -107,6 +109,7 @@ impl World {
                 poison: config.stack_stress.is_some(),
                 lessstack: lessstack(),
             },
+            stack_limit: AtomicUsize::new(config.stack_limit),
             seats: Mutex::new(Seats { vacant: vec![seat], ..Seats::default() }),
             chores: runtime.chores().clone(),
             this: this.clone(),

@@ -29,6 +29,8 @@ struct Dormitory {
     roused: usize,
     /// Workers that are stuck, and have given up their permits.
     replaced: usize,
+    /// Permits that a program has asked not to be used.
+    withheld: usize,
     shut_down: bool,
 }
 
@@ -163,6 +165,14 @@ impl Idle {
         self.permits.fetch_sub(1, Relaxed);
     }
 
+    /// Lets only `count` of the workers be awake.
+    pub fn limit(&self, count: usize) {
+        let mut dormitory = self.dormitory.lock();
+        let withheld = self.workers.saturating_sub(count);
+        let before = std::mem::replace(&mut dormitory.withheld, withheld);
+        self.permits.fetch_add(before as isize - withheld as isize, Relaxed);
+    }
+
     /// Whether too many workers are awake.
     #[inline]
     pub fn is_crowded(&self) -> bool {
@@ -171,7 +181,8 @@ impl Idle {
 
     pub fn all_asleep(&self) -> bool {
         let dormitory = self.dormitory.lock();
-        dormitory.replaced == 0 && self.permits.load(Relaxed) == self.workers as isize
+        let allowed = self.workers - dormitory.withheld;
+        dormitory.replaced == 0 && self.permits.load(Relaxed) == allowed as isize
     }
 
     pub fn shut_down(&self) {

@@ -105,6 +105,13 @@ impl Scheduler {
         Ok(())
     }
 
+    /// Lets only `count` workers run at once. The others stop at their goroutines' next checks.
+    pub fn limit_workers(self: &Arc<Self>, count: usize) {
+        self.idle.limit(count);
+        self.stations.read().iter().for_each(|station| station.anchor.request_yield());
+        self.notify();
+    }
+
     fn has_work(&self) -> bool {
         !self.global.is_empty() || self.stations.read().iter().any(|station| station.has_work())
     }

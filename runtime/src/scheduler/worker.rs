@@ -86,6 +86,10 @@ fn take_next(local: &Local) -> Option<Runnable> {
         }
         local.put_last(next);
     }
+    if scheduler.idle.is_crowded() {
+        local.give_all_away();
+        return None;
+    }
     start_slice(local);
     let due = station.turn.slices.load(Relaxed).is_multiple_of(GLOBAL_EVERY);
     let global = (local.global_first.take() || due).then(|| local.take_global()).flatten();

@@ -8,6 +8,7 @@
 mod channels;
 mod control;
 mod gates;
+mod inspection;
 mod keys;
 mod maps;
 mod memory;
@@ -218,7 +219,8 @@ services! {
     /// `(pool, pointer, pointer)`. An item whose first word is null is ignored, as Go ignores nil.
     PoolPut = pools::pool_put(Ptr, Ptr, Ptr), Safepoint;
 
-    /// `(mutex)`. This and the other locks are each one word, which is valid when zero.
+    /// `(mutex)`. This and the other locks are each one word, which is valid when zero. Code may try
+    /// `compare_swap` first: a mutex that is held and has no waiters is 2.
     Lock = gates::lock(Ptr), Safepoint;
     /// `(mutex)`: whether it was taken.
     TryLock = gates::try_lock(Ptr) -> I8, Leaf;
@@ -252,4 +254,28 @@ services! {
     CondSignal = gates::cond_signal(Ptr), Leaf;
     /// `(cond)`.
     CondBroadcast = gates::cond_broadcast(Ptr), Leaf;
+
+    /// `(place for 12 words)`: the bytes and the objects allocated now, and ever; the next goal; the
+    /// bytes of spans, and resident; of stacks; of the rest; the collections; the nanoseconds of the
+    /// last pause, and of all. Maps' tables count as allocated.
+    ReadStats = inspection::read_stats(Ptr), Safepoint;
+    /// `(skip, array of words, len)`: stores the return addresses of the calling frame and its
+    /// callers, after the first `skip` and without wrappers, and gives their number.
+    Callers = inspection::callers(I64, Ptr, I64) -> I64, Safepoint;
+    /// `(address in code, place for 5 words)`: the function's name and its file, each a pointer and
+    /// a length, and the line. It gives 0 if the address is not in the program.
+    DescribeCode = inspection::describe_code(I64, Ptr) -> I8, Leaf;
+    /// `(buffer, len)`: writes what fits of the goroutine's traceback, and gives its whole length.
+    WriteTraceback = inspection::write_traceback(Ptr, I64) -> I64, Safepoint;
+    /// `(percent)`: sets `GOGC`, and gives the old value. A negative one is `off`.
+    SetGcPercent = inspection::set_gc_percent(I64) -> I64, Leaf;
+    /// `(bytes)`: sets `GOMEMLIMIT` unless it is negative, and gives the old value.
+    SetMemoryLimit = inspection::set_memory_limit(I64) -> I64, Leaf;
+    /// `(bytes)`: sets the limit of a stack, at most to the configured one, and gives the old value.
+    SetStackLimit = inspection::set_stack_limit(I64) -> I64, Leaf;
+    /// `(count)`: if it is positive, lets only so many of the runtime's workers run at once. It gives
+    /// the configured number, which is the most.
+    LimitWorkers = inspection::limit_workers(I64) -> I64, Leaf;
+    /// Returns free memory to the system.
+    ReleaseMemory = inspection::release_memory(), Safepoint;
 }

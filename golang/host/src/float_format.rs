@@ -1,0 +1,185 @@
+//! `strconv.AppendFloat`: `ryu` finds the shortest digits, and Rust's formatter rounds exactly.
+
+use std::io::Write;
+
+use gort_runtime::Extern;
+
+use crate::binding::quick;
+
+/// No float has a non-zero digit further than this after its point.
+const MOST_DIGITS: usize = 1100;
+
+pub fn externs() -> Vec<Extern> {
+    vec![quick("format_float", format)]
+}
+
+/// Text that goes to a buffer while it fits, and is measured in any case.
+struct Sink<'a> {
+    buffer: &'a mut [u8],
+    len: usize,
+}
+
+impl Sink<'_> {
+    fn push(&mut self, bytes: &[u8]) {
+        if let Some(room) = self.buffer.get_mut(self.len..self.len + bytes.len()) {
+            room.copy_from_slice(bytes);
+        }
+        self.len += bytes.len();
+    }
+
+    fn zeros(&mut self, count: usize) {
+        if let Some(room) = self.buffer.get_mut(self.len..self.len + count) {
+            room.fill(b'0');
+        }
+        self.len += count;
+    }
+
+    fn print(&mut self, text: std::fmt::Arguments) {
+        self.write_fmt(text).expect("a sink takes everything");
+    }
+
+    /// The digits, then zeros to make `count`, with a point before them if there are any.
+    fn fraction(&mut self, leading_zeros: usize, digits: &[u8], count: usize) {
+        if count > 0 {
+            self.push(b".");
+            self.zeros(leading_zeros);
+            self.push(digits);
+            self.zeros(count - leading_zeros - digits.len());
+        }
+    }
+
+    fn exponent(&mut self, letter: u8, exponent: i64) {
+        self.push(&[letter, if exponent < 0 { b'-' } else { b'+' }]);
+        self.print(format_args!("{:02}", exponent.abs()));
+    }
+}
+
+impl Write for Sink<'_> {
+    fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
+        self.push(bytes);
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> std::io::Result<()> {
+        Ok(())
+    }
+}
+
+/// `0.digits` times ten to the `point`, with no zero at either end of the digits.
+struct Decimal<'a> {
+    digits: &'a [u8],
+    point: i64,
+}
+
+impl<'a> Decimal<'a> {
+    /// Reads `12.5` or `1.25e-7`, and leaves the digits in the same place.
+    fn parse(text: &'a mut [u8]) -> Self {
+        let end = text.iter().position(|&byte| byte == b'e').unwrap_or(text.len());
+        let exponent = text.get(end + 1..).and_then(|text| str::from_utf8(text).ok()?.parse().ok());
+        let dot = text[..end].iter().position(|&byte| byte == b'.');
+        if let Some(dot) = dot {
+            text.copy_within(dot + 1..end, dot);
+        }
+        let digits = &text[..end - usize::from(dot.is_some())];
+        let is_significant = |&digit: &u8| digit != b'0';
+        let Some(first) = digits.iter().position(is_significant) else {
+            return Self { digits: &[], point: 1 };
+        };
+        let last = digits.iter().rposition(is_significant).unwrap_or(first);
+        let point = dot.unwrap_or(end) as i64 - first as i64 + exponent.unwrap_or(0);
+        Self { digits: &digits[first..=last], point }
+    }
+
+    fn scientific(&self, sink: &mut Sink, letter: u8, places: usize) {
+        let (first, rest) = self.digits.split_first().unwrap_or((&b'0', &[]));
+        sink.push(&[*first]);
+        sink.fraction(0, rest, places.max(rest.len()));
+        sink.exponent(letter, self.point - 1);
+    }
+
+    fn plain(&self, sink: &mut Sink) {
+        let whole = self.point.max(0) as usize;
+        let (before, after) = self.digits.split_at(whole.min(self.digits.len()));
+        sink.push(before);
+        sink.zeros(whole.max(1) - before.len());
+        let zeros = (-self.point).max(0) as usize;
+        sink.fraction(zeros, after, zeros + after.len());
+    }
+}
+
+/// Formats a finite number. A negative precision asks for the fewest digits that identify it.
+fn format(buffer: &mut [u8], number: f64, verb: u8, precision: i64, bits: i64) -> usize {
+    let mut sink = Sink { buffer, len: 0 };
+    if number.is_sign_negative() {
+        sink.push(b"-");
+    }
+    let (number, precision) = (number.abs(), usize::try_from(precision).ok());
+    match (verb, precision) {
+        (b'b', _) => {
+            let (mantissa, exponent) = split(number, bits);
+            sink.print(format_args!("{mantissa}p{exponent:+}"));
+        }
+        (b'x' | b'X', _) => hexadecimal(&mut sink, split(number, bits), verb, precision),
+        (b'f', Some(places)) => {
+            sink.print(format_args!("{number:.*}", places.min(MOST_DIGITS)));
+            sink.zeros(places.saturating_sub(MOST_DIGITS));
+        }
+        (_, None) => {
+            let (mut printer, mut text) = (ryu::Buffer::new(), [0; 24]);
+            let shortest = match bits {
+                32 => printer.format_finite(number as f32),
+                _ => printer.format_finite(number),
+            };
+            let text = &mut text[..shortest.len()];
+            text.copy_from_slice(shortest.as_bytes());
+            decimal(&mut sink, Decimal::parse(text), verb, None);
+        }
+        (_, Some(precision)) => {
+            let places = precision.saturating_sub(verb.eq_ignore_ascii_case(&b'g').into());
+            let mut text = format!("{number:.*e}", places.min(MOST_DIGITS)).into_bytes();
+            decimal(&mut sink, Decimal::parse(&mut text), verb, Some(places));
+        }
+    }
+    sink.len
+}
+
+fn decimal(sink: &mut Sink, number: Decimal, verb: u8, places: Option<usize>) {
+    let plain_exponents = -4..places.map_or(6, |places| places as i64 + 1);
+    match verb {
+        b'e' | b'E' => number.scientific(sink, verb, places.unwrap_or(0)),
+        b'g' if !plain_exponents.contains(&(number.point - 1)) => number.scientific(sink, b'e', 0),
+        b'G' if !plain_exponents.contains(&(number.point - 1)) => number.scientific(sink, b'E', 0),
+        _ => number.plain(sink),
+    }
+}
+
+/// The integer and the power of two whose product a float of that many bits stores.
+fn split(number: f64, bits: i64) -> (u64, i64) {
+    let (word, width, least) = match bits {
+        32 => ((number as f32).to_bits().into(), 23, -149),
+        _ => (number.to_bits(), 52, -1074),
+    };
+    match (word >> width) as i64 {
+        0 => (word, least),
+        biased => (word & ((1 << width) - 1) | 1 << width, least + biased - 1),
+    }
+}
+
+fn hexadecimal(sink: &mut Sink, (mantissa, exponent): (u64, i64), verb: u8, places: Option<usize>) {
+    // The leading one goes to bit 60, with 15 digits after it.
+    let shift = mantissa.leading_zeros() - 3;
+    let mut exponent = if mantissa == 0 { 0 } else { exponent + 60 - i64::from(shift) };
+    let mut mantissa = mantissa << shift;
+    if let Some(places @ ..15) = places {
+        let unit = 1 << (60 - 4 * places);
+        mantissa = (mantissa + unit / 2 - 1 + u64::from(mantissa & unit != 0)) & !(unit - 1);
+        if mantissa >> 61 != 0 {
+            (mantissa, exponent) = (mantissa >> 1, exponent + 1);
+        }
+    }
+    let text = if verb == b'x' { format!("{mantissa:016x}") } else { format!("{mantissa:016X}") };
+    let digits = text[1..].trim_end_matches('0').as_bytes();
+    sink.push(&[b'0', verb, text.as_bytes()[0]]);
+    sink.fraction(0, digits, places.unwrap_or(digits.len()));
+    sink.exponent(if verb == b'x' { b'p' } else { b'P' }, exponent);
+}

@@ -1,0 +1,42 @@
+//! The Rust functions under gort's Go library packages.
+//!
+//! A Go function with no body and the directive `//go:gort host NAME` calls the [`Extern`] of that
+//! name. None allocates Go memory or keeps a pointer: one that gives text is passed a buffer, and
+//! returns the length that the whole text needs.
+
+mod binding;
+mod clock;
+#[cfg(unix)]
+mod files;
+mod float_format;
+mod float_parse;
+mod math;
+mod process;
+mod random;
+mod text;
+mod unicode;
+
+use gort_runtime::Extern;
+
+pub use self::process::Process;
+
+/// Every host function, for a program that runs as `process`.
+///
+/// They are for compiled code to call. Each trusts its arguments to be those of its Go declaration.
+pub fn externs(process: Process) -> Vec<Extern> {
+    [
+        clock::externs(),
+        #[cfg(unix)]
+        files::externs(),
+        float_format::externs(),
+        float_parse::externs(),
+        math::externs(),
+        process::externs(process),
+        random::externs(),
+        text::externs(),
+        unicode::externs(),
+    ]
+    .into_iter()
+    .flatten()
+    .collect()
+}

@@ -1,0 +1,208 @@
+// Package reflect inspects and changes values whose types are known only at run time.
+package reflect
+
+import (
+	"internal/abi"
+	"internal/text"
+	"strconv"
+)
+
+type Kind uint
+
+const (
+	Invalid Kind = iota
+	Bool
+	Int
+	Int8
+	Int16
+	Int32
+	Int64
+	Uint
+	Uint8
+	Uint16
+	Uint32
+	Uint64
+	Uintptr
+	Float32
+	Float64
+	Complex64
+	Complex128
+	Array
+	Chan
+	Func
+	Interface
+	Map
+	Pointer
+	Slice
+	String
+	Struct
+	UnsafePointer
+
+	Ptr = Pointer
+)
+
+func (k Kind) String() string {
+	if k > UnsafePointer {
+		return "kind" + strconv.Itoa(int(k))
+	}
+	names := "invalid bool int int8 int16 int32 int64 uint uint8 uint16 uint32 uint64 uintptr " +
+		"float32 float64 complex64 complex128 array chan func interface map ptr slice string " +
+		"struct unsafe.Pointer "
+	for range k {
+		names = names[text.IndexByte(names, ' ')+1:]
+	}
+	return names[:text.IndexByte(names, ' ')]
+}
+
+type ChanDir int
+
+const (
+	RecvDir ChanDir = 1
+	SendDir ChanDir = 2
+	BothDir         = RecvDir | SendDir
+)
+
+func (d ChanDir) String() string {
+	switch d {
+	case RecvDir:
+		return "<-chan"
+	case SendDir:
+		return "chan<-"
+	case BothDir:
+		return "chan"
+	}
+	return "ChanDir" + strconv.Itoa(int(d))
+}
+
+type Type interface {
+	Align() int
+	AssignableTo(u Type) bool
+	Bits() int
+	ChanDir() ChanDir
+	Comparable() bool
+	Elem() Type
+	Field(i int) StructField
+	FieldAlign() int
+	FieldByIndex(index []int) StructField
+	FieldByName(name string) (StructField, bool)
+	FieldByNameFunc(match func(string) bool) (StructField, bool)
+	Implements(u Type) bool
+	In(i int) Type
+	IsVariadic() bool
+	Key() Type
+	Kind() Kind
+	Len() int
+	Name() string
+	NumField() int
+	NumIn() int
+	NumMethod() int
+	NumOut() int
+	Out(i int) Type
+	PkgPath() string
+	Size() uintptr
+	String() string
+
+	descriptor() *abi.Type
+}
+
+// An rtype is one word, so a Type holds it without a copy.
+type rtype struct{ t *abi.Type }
+
+func typeOf(t *abi.Type) Type {
+	if t == nil {
+		return nil
+	}
+	return rtype{t}
+}
+
+func TypeOf(i any) Type    { return typeOf(abi.Unpack(i).Type) }
+func TypeFor[T any]() Type { return rtype{abi.TypeFor[T]()} }
+
+func (r rtype) descriptor() *abi.Type { return r.t }
+func (r rtype) Align() int            { return int(r.t.Align) }
+func (r rtype) FieldAlign() int       { return int(r.t.Align) }
+func (r rtype) Comparable() bool      { return r.t.Comparable }
+func (r rtype) Kind() Kind            { return Kind(r.t.Kind) }
+func (r rtype) Name() string          { return r.t.Name }
+func (r rtype) PkgPath() string       { return r.t.PkgPath }
+func (r rtype) Size() uintptr         { return r.t.Size }
+func (r rtype) String() string        { return r.t.String }
+
+// as returns the descriptor, for a method that needs a kind.
+func (r rtype) as(kind Kind, method string) *abi.Type {
+	if r.Kind() != kind {
+		panic("reflect: " + method + " of non-" + kind.String() + " type " + r.t.String)
+	}
+	return r.t
+}
+
+func (r rtype) ChanDir() ChanDir { return ChanDir(r.as(Chan, "ChanDir").Dir) }
+func (r rtype) Key() Type        { return rtype{r.as(Map, "Key").Key} }
+func (r rtype) Len() int         { return r.as(Array, "Len").Len }
+func (r rtype) NumField() int    { return len(r.as(Struct, "NumField").Fields) }
+func (r rtype) IsVariadic() bool { return r.as(Func, "IsVariadic").Variadic }
+func (r rtype) NumIn() int       { return len(r.as(Func, "NumIn").In) }
+func (r rtype) NumOut() int      { return len(r.as(Func, "NumOut").Out) }
+func (r rtype) In(i int) Type    { return rtype{r.as(Func, "In").In[i]} }
+func (r rtype) Out(i int) Type   { return rtype{r.as(Func, "Out").Out[i]} }
+
+func (r rtype) Elem() Type {
+	if r.t.Elem == nil {
+		panic("reflect: Elem of invalid type " + r.t.String)
+	}
+	return rtype{r.t.Elem}
+}
+
+func (r rtype) Bits() int {
+	if r.Kind() < Int || r.Kind() > Complex128 {
+		panic("reflect: Bits of non-arithmetic Type " + r.t.String)
+	}
+	return 8 * int(r.t.Size)
+}
+
+func (r rtype) NumMethod() int {
+	if r.Kind() == Interface {
+		return len(r.t.Methods)
+	}
+	return r.t.NumMethod
+}
+
+func (r rtype) Implements(u Type) bool {
+	if u == nil {
+		panic("reflect: nil type passed to Type.Implements")
+	}
+	if u.Kind() != Interface {
+		panic("reflect: non-interface type passed to Type.Implements")
+	}
+	return r.t.Missing(u.descriptor()) == nil
+}
+
+func (r rtype) AssignableTo(u Type) bool {
+	if u == nil {
+		panic("reflect: nil type passed to Type.AssignableTo")
+	}
+	return assignable(r.t, u.descriptor())
+}
+
+func assignable(from, to *abi.Type) bool {
+	switch {
+	case from == to:
+		return true
+	case to.Kind == abi.InterfaceKind:
+		return from.Missing(to) == nil
+	case from.Name != "" && to.Name != "" || from.Kind != to.Kind:
+		return false
+	}
+	return from.Elem == to.Elem && from.Key == to.Key && from.Len == to.Len &&
+		(from.Dir == to.Dir || ChanDir(from.Dir) == BothDir) && from.Variadic == to.Variadic &&
+		same(from.Fields, to.Fields) && same(from.In, to.In) && same(from.Out, to.Out)
+}
+
+func same[T comparable](a, b []T) bool {
+	for i := range a {
+		if i == len(b) || a[i] != b[i] {
+			return false
+		}
+	}
+	return len(a) == len(b)
+}

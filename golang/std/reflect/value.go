@@ -1,0 +1,317 @@
+package reflect
+
+import (
+	"internal/abi"
+	"unsafe"
+)
+
+type Value struct {
+	t     *abi.Type
+	data  unsafe.Pointer
+	flags flags
+}
+
+type flags uint8
+
+const (
+	indirect    flags = 1 << iota // data points to the value; otherwise it is the value
+	addressable                   // and that is a variable
+	hidden                        // it was reached through an unexported field
+	embedded                      // it is an unexported embedded field, whose own fields may be seen
+)
+
+// inherited is what passes to an element.
+func (f flags) inherited() flags {
+	if f&(hidden|embedded) != 0 {
+		return hidden
+	}
+	return 0
+}
+
+type ValueError struct {
+	Method string
+	Kind   Kind
+}
+
+func (e *ValueError) Error() string {
+	kind := "zero"
+	if e.Kind != Invalid {
+		kind = e.Kind.String()
+	}
+	return "reflect: call of " + e.Method + " on " + kind + " Value"
+}
+
+func (v Value) misuse(method string) *ValueError {
+	return &ValueError{"reflect.Value." + method, v.Kind()}
+}
+
+// need panics unless the kind is in a range.
+func (v Value) need(first, last Kind, method string) {
+	if v.Kind()-first > last-first {
+		panic(v.misuse(method))
+	}
+}
+
+func ValueOf(i any) Value {
+	parts := abi.Unpack(i)
+	if i == nil || parts.Type.Direct {
+		return Value{parts.Type, parts.Data, 0}
+	}
+	return Value{parts.Type, parts.Data, indirect}
+}
+
+// word returns a value that is one pointer.
+func (v Value) word() unsafe.Pointer {
+	if v.flags&indirect != 0 {
+		return *(*unsafe.Pointer)(v.data)
+	}
+	return v.data
+}
+
+// address returns where the value, or a copy of it, can be read.
+func (v Value) address() unsafe.Pointer {
+	if v.flags&indirect != 0 {
+		return v.data
+	}
+	word := v.data
+	return unsafe.Pointer(&word)
+}
+
+// copyOf returns a value that does not change when the place does.
+func copyOf(t *abi.Type, place unsafe.Pointer, f flags) Value {
+	if t.Direct {
+		return Value{t, *(*unsafe.Pointer)(place), f}
+	}
+	data := t.New(1)
+	abi.Move(data, place, t.Size)
+	return Value{t, data, f | indirect}
+}
+
+// part returns a field or element. One of no size stays at the start, so as not to point past the end.
+func part(t *abi.Type, base unsafe.Pointer, offset uintptr, f flags) Value {
+	if t.Size != 0 {
+		base = unsafe.Add(base, offset)
+	}
+	return Value{t, base, f}
+}
+
+func (v Value) IsValid() bool { return v.t != nil }
+func (v Value) CanAddr() bool { return v.flags&addressable != 0 }
+func (v Value) CanSet() bool  { return v.CanAddr() && v.flags.inherited() == 0 }
+
+func (v Value) Kind() Kind {
+	if v.t == nil {
+		return Invalid
+	}
+	return Kind(v.t.Kind)
+}
+
+func (v Value) Type() Type {
+	v.need(Bool, UnsafePointer, "Type")
+	return rtype{v.t}
+}
+
+func (v Value) CanInterface() bool {
+	v.need(Bool, UnsafePointer, "CanInterface")
+	return v.flags.inherited() == 0
+}
+
+func (v Value) Interface() (i any) {
+	v.need(Bool, UnsafePointer, "Interface")
+	if v.flags.inherited() != 0 {
+		panic("reflect.Value.Interface: cannot return value obtained from unexported field or method")
+	}
+	return v.pack()
+}
+
+func (v Value) pack() any {
+	switch {
+	case v.t.Kind == abi.InterfaceKind:
+		return *(*any)(v.data)
+	case v.t.Direct:
+		v.data = v.word()
+	case v.CanAddr():
+		v = copyOf(v.t, v.data, 0)
+	}
+	return abi.Pack(abi.Interface{Type: v.t, Data: v.data})
+}
+
+func TypeAssert[T any](v Value) (T, bool) {
+	value, ok := v.Interface().(T)
+	return value, ok
+}
+
+func (v Value) CanInt() bool     { return Int <= v.Kind() && v.Kind() <= Int64 }
+func (v Value) CanUint() bool    { return Uint <= v.Kind() && v.Kind() <= Uintptr }
+func (v Value) CanFloat() bool   { return v.Kind() == Float32 || v.Kind() == Float64 }
+func (v Value) CanComplex() bool { return v.Kind() == Complex64 || v.Kind() == Complex128 }
+
+func (v Value) Bool() bool {
+	v.need(Bool, Bool, "Bool")
+	return *(*bool)(v.data)
+}
+
+func (v Value) bits() uint64 {
+	switch v.t.Size {
+	case 1:
+		return uint64(*(*uint8)(v.data))
+	case 2:
+		return uint64(*(*uint16)(v.data))
+	case 4:
+		return uint64(*(*uint32)(v.data))
+	}
+	return *(*uint64)(v.data)
+}
+
+// spareBits is how many of an integer's 64 bits its type lacks.
+func (v Value) spareBits() uintptr { return 64 - 8*v.t.Size }
+
+func (v Value) Int() int64 {
+	v.need(Int, Int64, "Int")
+	return int64(v.bits()) << v.spareBits() >> v.spareBits()
+}
+
+func (v Value) Uint() uint64 {
+	v.need(Uint, Uintptr, "Uint")
+	return v.bits()
+}
+
+func (v Value) Float() float64 {
+	if v.need(Float32, Float64, "Float"); v.t.Size == 4 {
+		return float64(*(*float32)(v.data))
+	}
+	return *(*float64)(v.data)
+}
+
+func (v Value) Complex() complex128 {
+	if v.need(Complex64, Complex128, "Complex"); v.t.Size == 8 {
+		return complex128(*(*complex64)(v.data))
+	}
+	return *(*complex128)(v.data)
+}
+
+func (v Value) OverflowInt(x int64) bool {
+	v.need(Int, Int64, "OverflowInt")
+	return x<<v.spareBits()>>v.spareBits() != x
+}
+
+func (v Value) OverflowUint(x uint64) bool {
+	v.need(Uint, Uintptr, "OverflowUint")
+	return x<<v.spareBits()>>v.spareBits() != x
+}
+
+func (v Value) OverflowFloat(x float64) bool {
+	v.need(Float32, Float64, "OverflowFloat")
+	size := max(x, -x)
+	return v.t.Size == 4 && 0x1.fffffep127 < size && size <= 0x1.fffffffffffffp1023
+}
+
+func (v Value) String() string {
+	switch v.Kind() {
+	case String:
+		return *(*string)(v.data)
+	case Invalid:
+		return "<invalid Value>"
+	}
+	return "<" + v.t.String + " Value>"
+}
+
+func (v Value) pointer(method string) unsafe.Pointer {
+	switch v.Kind() {
+	case Chan, Func, Map, Pointer, Slice, String, UnsafePointer:
+		return v.word()
+	}
+	panic(v.misuse(method))
+}
+
+func (v Value) Pointer() uintptr { return uintptr(v.UnsafePointer()) }
+
+func (v Value) UnsafePointer() unsafe.Pointer {
+	word := v.pointer("Pointer")
+	if v.Kind() == Func && word != nil {
+		return *(*unsafe.Pointer)(word) // a closure starts with the address of its code
+	}
+	return word
+}
+
+func (v Value) UnsafeAddr() uintptr {
+	if !v.CanAddr() {
+		panic("reflect.Value.UnsafeAddr of unaddressable value")
+	}
+	return uintptr(v.data)
+}
+
+func (v Value) IsNil() bool {
+	if v.Kind() != UnsafePointer {
+		v.need(Chan, Slice, "IsNil")
+	}
+	return v.word() == nil
+}
+
+func (v Value) Elem() Value {
+	switch v.Kind() {
+	case Interface:
+		held := ValueOf(*(*any)(v.data))
+		if held.IsValid() {
+			held.flags |= v.flags.inherited()
+		}
+		return held
+	case Pointer:
+		if v.word() == nil {
+			return Value{}
+		}
+		return Value{v.t.Elem, v.word(), v.flags | indirect | addressable}
+	}
+	panic(v.misuse("Elem"))
+}
+
+func Indirect(v Value) Value {
+	if v.Kind() == Pointer {
+		return v.Elem()
+	}
+	return v
+}
+
+func (v Value) NumField() int {
+	v.need(Struct, Struct, "NumField")
+	return len(v.t.Fields)
+}
+
+func (v Value) NumMethod() int { return v.Type().NumMethod() }
+
+func (v Value) Field(i int) Value {
+	if v.need(Struct, Struct, "Field"); uint(i) >= uint(len(v.t.Fields)) {
+		panic("reflect: Field index out of range")
+	}
+	field, f := &v.t.Fields[i], v.flags&^embedded
+	if field.PkgPath != "" && field.Embedded {
+		f |= embedded
+	} else if field.PkgPath != "" {
+		f |= hidden
+	}
+	return part(field.Type, v.data, field.Offset, f)
+}
+
+func (v Value) FieldByIndex(index []int) Value {
+	for depth, i := range index {
+		if depth > 0 {
+			if v = Indirect(v); !v.IsValid() {
+				panic("reflect: indirection through nil pointer to embedded struct")
+			}
+		}
+		v = v.Field(i)
+	}
+	return v
+}
+
+func (v Value) FieldByName(name string) Value {
+	return v.FieldByNameFunc(func(other string) bool { return other == name })
+}
+
+func (v Value) FieldByNameFunc(match func(string) bool) Value {
+	v.need(Struct, Struct, "FieldByName")
+	if field, ok := (rtype{v.t}).FieldByNameFunc(match); ok {
+		return v.FieldByIndex(field.Index)
+	}
+	return Value{}
+}

@@ -1,0 +1,50 @@
+// Package runtime lets a program look at and steer the runtime.
+package runtime
+
+import "internal/background"
+
+const (
+	Compiler        = "gc"
+	GOOS     string = "linux"
+	GOARCH   string = "amd64"
+)
+
+// Version returns the release of Go whose language and library gort follows.
+func Version() string { return "go1.26" }
+
+//go:gort op gosched
+func Gosched()
+
+//go:gort op goexit
+func Goexit()
+
+//go:gort host count_cpus
+func NumCPU() int
+
+//go:gort op count_goroutines
+func countGoroutines() int
+
+func NumGoroutine() int { return max(1, countGoroutines()-background.Count()) }
+
+//go:gort op limit_workers
+func limitWorkers(count int) (configured int)
+
+//go:gort op atomic_swap
+func swapInt(place *int, value int) int
+
+//go:gort op atomic_load
+func loadInt(place *int) int
+
+// The last GOMAXPROCS that the program asked for, or 0.
+var procs int
+
+func GOMAXPROCS(n int) int {
+	old := loadInt(&procs)
+	if n > 0 {
+		old = swapInt(&procs, n)
+	}
+	if configured := limitWorkers(n); old == 0 {
+		return configured
+	}
+	return old
+}

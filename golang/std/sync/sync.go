@@ -1,0 +1,94 @@
+// Package sync has locks, and the other ways to wait for goroutines.
+package sync
+
+import "sync/atomic"
+
+type Locker interface {
+	Lock()
+	Unlock()
+}
+
+type Mutex struct{ word uint64 }
+
+// The word of a mutex that is held and has no waiters.
+const held = 2
+
+func (m *Mutex) Lock() {
+	if !atomic.CompareAndSwapUint64(&m.word, 0, held) {
+		lock(&m.word)
+	}
+}
+
+func (m *Mutex) Unlock() {
+	if !atomic.CompareAndSwapUint64(&m.word, held, 0) {
+		unlock(&m.word)
+	}
+}
+
+func (m *Mutex) TryLock() bool { return tryLock(&m.word) }
+
+type RWMutex struct{ word uint64 }
+
+func (rw *RWMutex) Lock()           { writeLock(&rw.word) }
+func (rw *RWMutex) Unlock()         { writeUnlock(&rw.word) }
+func (rw *RWMutex) TryLock() bool   { return tryWriteLock(&rw.word) }
+func (rw *RWMutex) RLock()          { readLock(&rw.word) }
+func (rw *RWMutex) RUnlock()        { readUnlock(&rw.word) }
+func (rw *RWMutex) TryRLock() bool  { return tryReadLock(&rw.word) }
+func (rw *RWMutex) RLocker() Locker { return (*rlocker)(rw) }
+
+type rlocker RWMutex
+
+func (r *rlocker) Lock()   { readLock(&r.word) }
+func (r *rlocker) Unlock() { readUnlock(&r.word) }
+
+type WaitGroup struct{ word uint64 }
+
+func (wg *WaitGroup) Add(delta int) { groupAdd(&wg.word, delta) }
+func (wg *WaitGroup) Done()         { groupAdd(&wg.word, -1) }
+func (wg *WaitGroup) Wait()         { groupWait(&wg.word) }
+
+func (wg *WaitGroup) Go(f func()) {
+	wg.Add(1)
+	go func() {
+		defer func() {
+			// After a panic the waiter must not go on, or it might exit before the report.
+			if failure := recover(); failure != nil {
+				panic(failure)
+			}
+			wg.Done()
+		}()
+		f()
+	}()
+}
+
+type Cond struct {
+	L    Locker
+	word uint64
+}
+
+func NewCond(l Locker) *Cond { return &Cond{L: l} }
+func (c *Cond) Signal()      { condSignal(&c.word) }
+func (c *Cond) Broadcast()   { condBroadcast(&c.word) }
+
+func (c *Cond) Wait() {
+	ticket := condTicket(&c.word)
+	c.L.Unlock()
+	condWait(&c.word, ticket)
+	c.L.Lock()
+}
+
+type Pool struct {
+	items *byte
+	New   func() any
+}
+
+func (p *Pool) Put(x any) { poolPut(&p.items, x) }
+
+func (p *Pool) Get() any {
+	var item any
+	if !poolGet(&p.items, &item) && p.New != nil {
+		return p.New()
+	}
+	return item
+}

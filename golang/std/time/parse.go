@@ -1,0 +1,299 @@
+package time
+
+import "strconv"
+
+type ParseError struct {
+	Layout     string
+	Value      string
+	LayoutElem string
+	ValueElem  string
+	Message    string
+}
+
+func (e *ParseError) Error() string {
+	if e.Message != "" {
+		return "parsing time " + quote(e.Value) + e.Message
+	}
+	return "parsing time " + quote(e.Value) + " as " + quote(e.Layout) +
+		": cannot parse " + quote(e.ValueElem) + " as " + quote(e.LayoutElem)
+}
+
+// A reading is what has been found in a text so far. A month, day or day of the year is -1 until then.
+type reading struct {
+	rest                        string
+	malformed                   bool
+	outOfRange                  string
+	year, month, day, yearDay   int
+	hour, minute, second, nanos int
+	half                        byte // 'A' or 'P'
+	isUTC, hasOffset            bool
+	offset                      int
+	abbreviation                string
+}
+
+func Parse(layout, value string) (Time, error) { return parse(layout, value, UTC, Local) }
+
+func ParseInLocation(layout, value string, loc *Location) (Time, error) {
+	return parse(layout, value, loc, loc)
+}
+
+func parse(layout, value string, unspecified, likely *Location) (Time, error) {
+	r := reading{rest: value, month: -1, day: -1, yearDay: -1}
+	for ahead := layout; ahead != ""; {
+		var literal, element string
+		literal, element, ahead = cutElement(ahead)
+		if !r.literal(literal) {
+			return Time{}, &ParseError{layout, value, literal, r.rest, ""}
+		}
+		before := r.rest
+		if r.element(element, ahead); r.malformed {
+			return Time{}, &ParseError{layout, value, element, before, ""}
+		} else if r.outOfRange != "" {
+			return Time{}, &ParseError{layout, value, element, r.rest, ": " + r.outOfRange + " out of range"}
+		}
+	}
+	if r.rest != "" {
+		return Time{}, &ParseError{layout, value, "", r.rest, ": extra text: " + quote(r.rest)}
+	}
+	if complaint := r.settleDate(); complaint != "" {
+		return Time{}, &ParseError{layout, value, "", "", ": " + complaint}
+	}
+	return r.instant(unspecified, likely), nil
+}
+
+func withoutSpaces(s string) string {
+	for hasPrefix(s, " ") {
+		s = s[1:]
+	}
+	return s
+}
+
+// literal takes any run of spaces for any other.
+func (r *reading) literal(literal string) bool {
+	for literal != "" {
+		switch {
+		case literal[0] == ' ' && (r.rest == "" || r.rest[0] == ' '):
+			literal, r.rest = withoutSpaces(literal), withoutSpaces(r.rest)
+		case r.accept(literal[:1]):
+			literal = literal[1:]
+		default:
+			return false
+		}
+	}
+	return true
+}
+
+func (r *reading) accept(prefix string) bool {
+	if !hasPrefix(r.rest, prefix) {
+		return false
+	}
+	r.rest = r.rest[len(prefix):]
+	return true
+}
+
+func (r *reading) number(least, most int) (n int) {
+	count := 0
+	for ; count < most && isDigit(r.rest, count); count++ {
+		n = 10*n + int(r.rest[count]-'0')
+	}
+	r.rest, r.malformed = r.rest[count:], r.malformed || count < least
+	return n
+}
+
+func (r *reading) ranged(least int, what string, low, high int) int {
+	n := r.number(least, 2)
+	if n < low || n > high {
+		r.outOfRange = what
+	}
+	return n
+}
+
+func (r *reading) name(list names, short bool) int {
+next:
+	for i := range len(list) / 10 {
+		name := list.at(i)
+		if short {
+			name = name[:3]
+		}
+		for j := range len(name) {
+			if j == len(r.rest) || r.rest[j]|0x20 != name[j]|0x20 {
+				continue next
+			}
+		}
+		r.rest = r.rest[len(name):]
+		return i
+	}
+	r.malformed = true
+	return 0
+}
+
+func (r *reading) element(element, ahead string) {
+	switch width := len(element); element {
+	case "":
+	case "2006":
+		r.year = r.number(4, 4)
+	case "06":
+		r.year = 1969 + (r.number(2, 2)+31)%100
+	case "1", "01":
+		r.month = r.ranged(width, "month", 1, 12)
+	case "2", "02":
+		r.day = r.number(width, 2)
+	case "_2":
+		r.accept(" ")
+		r.day = r.number(1, 2)
+	case "002":
+		r.yearDay = r.number(3, 3)
+	case "__2":
+		_ = r.accept("  ") || r.accept(" ")
+		r.yearDay = r.number(1, 3)
+	case "15":
+		r.hour = r.ranged(1, "hour", 0, 23)
+	case "3", "03":
+		r.hour = r.ranged(width, "hour", 0, 12)
+	case "4", "04":
+		r.minute = r.ranged(width, "minute", 0, 59)
+	case "5", "05":
+		r.second = r.ranged(width, "second", 0, 59)
+		if _, next, _ := cutElement(ahead); !isFraction(next) {
+			r.fraction(".9")
+		}
+	case "Jan", "January":
+		r.month = 1 + r.name(monthNames, width == 3)
+	case "Mon", "Monday":
+		r.name(dayNames, width == 3)
+	case "PM", "pm":
+		if r.half = 'P'; !r.accept(element) {
+			r.half, r.malformed = 'A', !r.accept(string(rune(element[0]-('P'-'A')))+element[1:])
+		}
+	case "MST":
+		if r.isUTC = r.accept("UTC"); !r.isUTC {
+			length := abbreviationLength(r.rest)
+			r.abbreviation, r.rest, r.malformed = r.rest[:length], r.rest[length:], length == 0
+		}
+	default:
+		if isFraction(element) {
+			r.fraction(element)
+		} else if r.isUTC = element[0] == 'Z' && r.accept("Z"); !r.isUTC {
+			r.zoneOffset(element)
+		}
+	}
+}
+
+// fraction reads as many digits as the element has zeros, or if it has nines, any number or none.
+func (r *reading) fraction(element string) {
+	exact := element[1] == '0'
+	if !isFraction(r.rest) || !isDigit(r.rest, 1) {
+		r.malformed = r.malformed || exact
+		return
+	}
+	digits, _ := cutDigits(r.rest[1:])
+	if exact {
+		r.malformed = len(digits) < len(element)-1
+		digits = digits[:min(len(digits), len(element)-1)]
+	}
+	r.nanos, _ = strconv.Atoi((digits + "00000000")[:9])
+	r.rest = r.rest[1+len(digits):]
+}
+
+func (r *reading) zoneOffset(element string) {
+	negative := r.accept("-")
+	r.malformed, r.hasOffset = !negative && !r.accept("+"), true
+	r.offset = 3600 * r.ranged(2, "time zone offset hour", 0, 24)
+	for i, unit, what := 3, 60, "time zone offset minute"; i < len(element); i += 2 {
+		if element[i] == ':' {
+			r.malformed, i = r.malformed || !r.accept(":"), i+1
+		}
+		r.offset += unit * r.ranged(2, what, 0, 60)
+		unit, what = 1, "time zone offset second"
+	}
+	if negative {
+		r.offset = -r.offset
+	}
+}
+
+// abbreviationLength recognises what looks like the name of a zone.
+func abbreviationLength(s string) int {
+	signedHours := func(s string) int {
+		if firstOf(s, "+", "-") > 0 {
+			digits, _ := cutDigits(s[1:])
+			if hours, err := strconv.Atoi(digits); err == nil && hours <= 23 {
+				return 1 + len(digits)
+			}
+		}
+		return 0
+	}
+	capitals := 0
+	for capitals < len(s) && s[capitals]-'A' < 26 {
+		capitals++
+	}
+	switch {
+	case len(s) < 3:
+		return 0
+	case firstOf(s, "ChST", "MeST") > 0:
+		return 4
+	case hasPrefix(s, "GMT"):
+		return 3 + signedHours(s[3:])
+	case capitals == 3 || s[:capitals] == "WITA" || (capitals == 4 || capitals == 5) && s[capitals-1] == 'T':
+		return capitals
+	}
+	return signedHours(s)
+}
+
+// settleDate fills in the month and day, or says what is wrong with them.
+func (r *reading) settleDate() (complaint string) {
+	if r.yearDay >= 0 {
+		year, month, day := dateOf(dayNumber(r.year, January, r.yearDay))
+		switch {
+		case year != r.year:
+			return "day-of-year out of range"
+		case r.month >= 0 && r.month != int(month):
+			return "day-of-year does not match month"
+		case r.day >= 0 && r.day != day:
+			return "day-of-year does not match day"
+		}
+		r.month, r.day = int(month), day
+	}
+	if r.month = max(r.month, 1); r.day < 0 {
+		r.day = 1
+	}
+	if _, _, day := dateOf(dayNumber(r.year, Month(r.month), r.day)); day != r.day {
+		return "day out of range"
+	}
+	return ""
+}
+
+// instant is in the likely location if that agrees with the zone that was read.
+func (r *reading) instant(unspecified, likely *Location) Time {
+	if r.half == 'P' && r.hour < 12 {
+		r.hour += 12
+	} else if r.half == 'A' && r.hour == 12 {
+		r.hour = 0
+	}
+	if r.isUTC || r.hasOffset || r.abbreviation != "" {
+		unspecified = utc
+	}
+	t := Date(r.year, Month(r.month), r.day, r.hour, r.minute, r.second, r.nanos, unspecified)
+	switch {
+	case r.isUTC:
+	case r.hasOffset:
+		t.seconds -= int64(r.offset)
+		if z := likely.zoneAt(t.Unix()); z.offset == r.offset && (r.abbreviation == "" || z.abbreviation == r.abbreviation) {
+			return t.In(likely)
+		}
+		return t.In(FixedZone(r.abbreviation, r.offset))
+	case r.abbreviation != "":
+		// The name may be that of the other season.
+		for _, days := range [...]int64{0, -1, 1, -182, 182} {
+			if z := likely.zoneAt(t.Unix() + days*secondsPerDay); z.abbreviation == r.abbreviation {
+				t.seconds -= int64(z.offset)
+				return t.In(likely)
+			}
+		}
+		hours := 0
+		if hasPrefix(r.abbreviation, "GMT") {
+			hours, _ = strconv.Atoi(r.abbreviation[3:])
+		}
+		return t.In(FixedZone(r.abbreviation, 3600*hours))
+	}
+	return t
+}

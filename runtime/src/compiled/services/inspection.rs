@@ -1,0 +1,123 @@
+//! What a program may learn about itself, and the settings that it may change.
+
+use std::ops::ControlFlow;
+use std::sync::atomic::Ordering::Relaxed;
+
+use gort_stacks::raw::{Frame, Pc};
+
+use super::{Words, pointer};
+use crate::compiled::processor::{Processor, Running, Step};
+
+/// Inlined calls share a return address, and are told apart by a number in its spare bits.
+const DEPTH_SHIFT: u32 = 48;
+
+pub(super) unsafe fn read_stats(processor: &mut Processor, [place, ..]: Words) -> Step {
+    processor.report_stacks();
+    processor.seat().1.mutator.flush();
+    let stats = processor.world().heap.stats();
+    let words = [
+        stats.heap_bytes + stats.map_bytes,
+        stats.heap_objects,
+        stats.total_bytes + stats.map_bytes,
+        stats.total_objects,
+        stats.goal_bytes,
+        stats.span_bytes + stats.map_bytes,
+        stats.resident_bytes + stats.map_bytes,
+        stats.stack_bytes,
+        stats.other_bytes,
+        stats.collections as usize,
+        stats.last_pause.as_nanos() as usize,
+        stats.total_pause.as_nanos() as usize,
+    ];
+    // SAFETY: the place has that many words.
+    unsafe { pointer::<[usize; 12]>(place).write(words) };
+    Ok(0)
+}
+
+pub(super) unsafe fn callers(processor: &mut Processor, [skip, array, len, ..]: Words) -> Step {
+    let Running { world, state, .. } = processor.running();
+    let (position, mut seen, mut stored) = (state.context.position, 0, 0);
+    let record = |frame: Frame| {
+        for depth in 0..world.code.frames(frame.pc).count() {
+            if stored == len {
+                return ControlFlow::Break(());
+            }
+            if seen >= skip {
+                let word = frame.pc.0 | depth << DEPTH_SHIFT;
+                // SAFETY: the array has `len` words.
+                unsafe { pointer::<usize>(array).add(stored as usize).write(word) };
+                stored += 1;
+            }
+            seen += 1;
+        }
+        ControlFlow::Continue(())
+    };
+    // SAFETY: the goroutine is stopped at its position.
+    unsafe { state.stack().walk(position, &*world.code, record) };
+    Ok(stored)
+}
+
+pub(super) unsafe fn describe_code(processor: &mut Processor, [address, place, ..]: Words) -> Step {
+    let code = &processor.world().code;
+    let (start, sites) = (code.image.code.as_ptr().addr(), &code.image.sites);
+    // An address inside a call stands for that call.
+    let offset = (address as usize % (1 << DEPTH_SHIFT)).wrapping_sub(start);
+    let site = sites.get(sites.partition_point(|site| (site.offset as usize) < offset));
+    let frames = site.map(|site| code.frames(Pc(start + site.offset as usize)));
+    let Some(frame) = frames.into_iter().flatten().nth(address as usize >> DEPTH_SHIFT) else {
+        return Ok(0);
+    };
+    // The program shares these texts, and outlives its instances.
+    let [name, file] =
+        [&frame.function, &frame.file].map(|text| [text.as_ptr().expose_provenance(), text.len()]);
+    let words = [name[0], name[1], file[0], file[1], frame.line as usize];
+    processor.world().heap.before_store(pointer(place), size_of_val(&words));
+    // SAFETY: the place has that many words.
+    unsafe { pointer::<[usize; 5]>(place).write(words) };
+    Ok(1)
+}
+
+pub(super) unsafe fn write_traceback(processor: &mut Processor, [buffer, len, ..]: Words) -> Step {
+    let mut traceback = processor.traceback();
+    // The first frame is that of the library function which asks.
+    traceback.frames.drain(..traceback.frames.len().min(usize::from(traceback.elided == 0)));
+    let text = format!("goroutine {} [running]:\n{traceback}\n", processor.state().id);
+    if len > 0 {
+        // SAFETY: the buffer has `len` bytes.
+        unsafe { pointer::<u8>(buffer).copy_from(text.as_ptr(), text.len().min(len as usize)) };
+    }
+    Ok(text.len() as u64)
+}
+
+pub(super) unsafe fn set_gc_percent(processor: &mut Processor, [percent, ..]: Words) -> Step {
+    let percent = (percent as i64 >= 0).then(|| u32::try_from(percent).unwrap_or(u32::MAX - 1));
+    Ok(processor.world().heap.set_gc_percent(percent).map_or(-1, i64::from) as u64)
+}
+
+pub(super) unsafe fn set_memory_limit(processor: &mut Processor, [bytes, ..]: Words) -> Step {
+    const NONE: u64 = i64::MAX as u64;
+    let heap = &processor.world().heap;
+    let old = heap.set_soft_limit((bytes < NONE).then_some(bytes as usize));
+    if bytes > NONE {
+        heap.set_soft_limit(old);
+    }
+    Ok(old.map_or(NONE, |old| old as u64))
+}
+
+pub(super) unsafe fn set_stack_limit(processor: &mut Processor, [bytes, ..]: Words) -> Step {
+    let world = processor.world();
+    Ok(world.stack_limit.swap(world.policy.limit.min(bytes as usize), Relaxed) as u64)
+}
+
+pub(super) unsafe fn limit_workers(processor: &mut Processor, [count, ..]: Words) -> Step {
+    let scheduler = &processor.world().group.scheduler;
+    if count as i64 > 0 {
+        scheduler.limit_workers(count as usize);
+    }
+    Ok(scheduler.workers as u64)
+}
+
+pub(super) unsafe fn release_memory(processor: &mut Processor, _: Words) -> Step {
+    processor.world().heap.release_free_memory();
+    Ok(0)
+}
