@@ -1,6 +1,8 @@
 //! The ways in which a run can go wrong, and how they are told.
 
+use std::any::Any;
 use std::fmt;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -107,10 +109,20 @@ pub enum Fault {
 }
 
 impl Fault {
-    pub(crate) fn from_rust_panic(payload: &(dyn std::any::Any + Send)) -> Self {
+    /// Runs the user's code, and lets nothing unwind out of it.
+    #[inline]
+    pub(crate) fn catch<T>(work: impl FnOnce() -> T) -> Result<T, Self> {
+        catch_unwind(AssertUnwindSafe(work)).map_err(Self::from_rust_panic)
+    }
+
+    #[cold]
+    fn from_rust_panic(payload: Box<dyn Any + Send>) -> Self {
         let text = payload.downcast_ref::<String>().map(String::as_str);
         let text = text.or_else(|| payload.downcast_ref::<&str>().copied());
-        Self::Message(text.unwrap_or("a Rust panic that has no message").into())
+        let fault = Self::Message(text.unwrap_or("a Rust panic that has no message").into());
+        // The payload's destructor is the user's code too.
+        _ = catch_unwind(AssertUnwindSafe(|| drop(payload))).map_err(std::mem::forget);
+        fault
     }
 }
 

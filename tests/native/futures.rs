@@ -310,3 +310,43 @@ fn futures_deadlock_only_when_nothing_outside_could_wake_them() {
     });
     assert_eq!(from_a_thread, Some(4));
 }
+
+#[test]
+fn a_waker_that_panics_neither_doubles_a_value_nor_strands_other_waiters() {
+    struct Faulty;
+    impl std::task::Wake for Faulty {
+        fn wake(self: Arc<Self>) {
+            panic!("on purpose");
+        }
+    }
+    let (channel, waker) = (Channel::new(0), Waker::from(Arc::new(Faulty)));
+    let mut receives = [(); 2].map(|()| Box::pin(channel.recv()));
+    for receive in &mut receives {
+        assert!(receive.as_mut().poll(&mut Context::from_waker(&waker)).is_pending());
+    }
+    let mut slot = Some(7);
+    _ = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| channel.try_send(&mut slot)));
+    assert_eq!((slot, poll(receives[0].as_mut())), (None, Poll::Ready(Some(7))));
+
+    let other = channel.clone();
+    let last = run(async move {
+        let closer = other.clone();
+        go(async move { (sleep(Duration::from_millis(5)).await, closer.close()).0 });
+        other.recv().await
+    });
+    assert_eq!(last, None);
+}
+
+#[test]
+fn a_panic_whose_payload_panics_costs_no_worker() {
+    struct Payload;
+    impl Drop for Payload {
+        fn drop(&mut self) {
+            panic!("on purpose");
+        }
+    }
+    let runtime = Runtime::new(workers(1));
+    let result = runtime.run::<()>(async { std::panic::panic_any(Payload) });
+    assert!(matches!(result, Err(Error::Panic(_))));
+    assert_eq!(runtime.run(async { 1 }).unwrap(), 1);
+}

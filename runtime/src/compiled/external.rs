@@ -1,7 +1,6 @@
 //! Rust functions that compiled code calls.
 
 use std::fmt;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use super::abi::Type;
@@ -70,8 +69,7 @@ impl Extern {
     /// Calls it as compiled code does.
     #[inline]
     pub fn call(&self, arguments: &[u64], results: &mut [u64]) -> Result<(), Fault> {
-        let call = AssertUnwindSafe(|| (self.body)(arguments, results));
-        catch_unwind(call).map_err(|payload| Fault::from_rust_panic(&*payload))
+        Fault::catch(|| (self.body)(arguments, results))
     }
 }
 

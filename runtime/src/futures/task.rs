@@ -5,7 +5,7 @@
 
 use std::cell::{Cell, UnsafeCell};
 use std::mem::ManuallyDrop;
-use std::panic::{AssertUnwindSafe, Location, catch_unwind};
+use std::panic::Location;
 use std::pin::Pin;
 use std::ptr;
 use std::sync::Arc;
@@ -134,11 +134,11 @@ impl Task {
     /// Runs the user's code as this goroutine. As in Go, a panic ends the whole group.
     fn contain<T>(&self, work: impl FnOnce() -> T) -> Option<T> {
         let outer = CURRENT.replace(self);
-        let result = catch_unwind(AssertUnwindSafe(work));
+        let result = Fault::catch(work);
         CURRENT.set(outer);
-        let report = |payload: Box<_>| {
+        let report = |fault| {
             self.group.end(Error::Panic(Box::new(Panic {
-                fault: Fault::from_rust_panic(&*payload),
+                fault,
                 replaced: Vec::new(),
                 goroutine: self.number(),
                 traceback: Traceback::of_future(self.started_at),

@@ -5,6 +5,7 @@ use std::task::Waker;
 
 use smallvec::SmallVec;
 
+use crate::Fault;
 use crate::compiled::GoroutineRef;
 use crate::futures::Task;
 
@@ -25,7 +26,14 @@ impl Wake {
         match self {
             Self::Compiled(goroutine) => goroutine.ready(),
             Self::Task(task) => task.wake(),
-            Self::Foreign(waker) => waker.wake(),
+            Self::Foreign(waker) => wake_foreign(*waker),
         }
     }
+}
+
+/// A waker's panic goes no further than the panic hook. Whoever wakes has handed over a value and
+/// not yet recorded that, may have others to wake, and may be the monitor or compiled code.
+#[inline(never)]
+fn wake_foreign(waker: Waker) {
+    _ = Fault::catch(|| waker.wake());
 }
