@@ -3,6 +3,7 @@
 use std::panic::Location;
 use std::sync::Arc;
 
+use crate::compiled::when_outside_scope;
 use crate::futures::Task;
 use crate::group::Group;
 use crate::scheduler::Scheduler;
@@ -67,7 +68,10 @@ impl Default for Runtime {
 
 impl Drop for Owner {
     fn drop(&mut self) {
-        self.chores.close();
-        self.chores.scheduler.shut_down();
+        let chores = self.chores.clone();
+        when_outside_scope(move || {
+            chores.close();
+            chores.scheduler.shut_down();
+        });
     }
 }

@@ -116,3 +116,24 @@ fn a_handle_outlives_its_instance_and_the_last_one_frees_the_heap() {
     drop(heap);
     eventually(|| Arc::strong_count(&witness) == 1);
 }
+
+#[test]
+fn an_instance_may_be_dropped_in_a_scope_that_a_collection_waits_for() {
+    let instance = start(&program(), workers(2));
+    let heap = instance.heap();
+    heap.enter(|_| {
+        let other = heap.clone();
+        std::thread::spawn(move || other.collect());
+        std::thread::sleep(std::time::Duration::from_millis(50));
+        drop(instance);
+    });
+    eventually(|| heap.stats().collections == 1);
+}
+
+#[test]
+fn waiting_for_a_call_inside_a_scope_is_refused() {
+    let program = load("export func doze() {\n sleep 1000000000000\n return\n}");
+    let instance = start(&program, workers(2));
+    let call = instance.start("doze", &[]).unwrap();
+    instance.heap().enter(|_| assert!(matches!(call.wait(), Err(Error::BadCall(_)))));
+}

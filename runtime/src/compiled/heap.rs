@@ -1,7 +1,8 @@
 //! An instance's heap, as Rust sees it.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::fmt;
+use std::mem::ManuallyDrop;
 use std::sync::Arc;
 
 use gort_gc::{Scope, Shared};
@@ -9,8 +10,12 @@ use gort_gc::{Scope, Shared};
 use super::World;
 use crate::Error;
 
+type Postponed = RefCell<Vec<Box<dyn FnOnce()>>>;
+
 thread_local! {
     static IN_SCOPE: Cell<bool> = const { Cell::new(false) };
+    /// It is empty outside a scope. Having no destructor, it works while the thread ends.
+    static POSTPONED: ManuallyDrop<Postponed> = const { ManuallyDrop::new(RefCell::new(Vec::new())) };
 }
 
 /// Opens scopes on the heap of an [`Instance`](super::Instance). Rust's objects there share the
@@ -62,6 +67,7 @@ impl Heap {
 
     /// As [`gort_gc::Heap::collect`].
     pub fn collect(&self) {
+        let _visit = Visit(IN_SCOPE.replace(true));
         self.heap.collect();
     }
 
@@ -77,12 +83,23 @@ impl fmt::Debug for Heap {
     }
 }
 
-/// Puts back what `IN_SCOPE` was.
+/// Puts back what `IN_SCOPE` was, and does what had to wait for that.
 struct Visit(bool);
 
 impl Drop for Visit {
     fn drop(&mut self) {
         IN_SCOPE.set(self.0);
+        if !self.0 {
+            POSTPONED.with(|postponed| postponed.take()).into_iter().for_each(|work| work());
+        }
+    }
+}
+
+/// Does work that may wait for a collection: now, or as soon as this thread has left its scope.
+pub(crate) fn when_outside_scope(work: impl FnOnce() + 'static) {
+    match IN_SCOPE.get() {
+        true => POSTPONED.with(|postponed| postponed.borrow_mut().push(Box::new(work))),
+        false => work(),
     }
 }
 

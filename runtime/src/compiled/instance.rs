@@ -11,7 +11,7 @@ use gort_pool::Pool;
 
 use super::abi::{Export, Param};
 use super::goroutine::{Caller, GoroutineRef, Next};
-use super::heap::check_outside_scope;
+use super::heap::{check_outside_scope, when_outside_scope};
 use super::services::ChannelObject;
 use super::value::Kind;
 use super::{Argument, Heap, Processor, Program, Value, World};
@@ -23,7 +23,8 @@ use crate::{Channel, Config, Error, Runtime};
 /// A heap, globals and goroutines, running a [`Program`]. Many can share a program and a runtime.
 ///
 /// Dropping it ends its goroutines and frees all that it held: at once if none is running, and
-/// otherwise as soon as those reach their next call or loop poll.
+/// otherwise as soon as those reach their next call or loop poll. Inside a [`Heap`] scope, that waits
+/// until the scope ends.
 pub struct Instance {
     world: Arc<World>,
     _runtime: Runtime,
@@ -201,9 +202,12 @@ fn check_arguments(export: &Export, arguments: &[Argument]) -> Result<(), Error>
 
 impl Drop for Instance {
     fn drop(&mut self) {
-        self.world.group.close();
-        // If no seat can be had, another processor has one, and does this as it detaches.
-        self.world.group.scheduler.with_processor(|processor| _ = processor.attach(&self.world));
+        let world = self.world.clone();
+        when_outside_scope(move || {
+            world.group.close();
+            // If no seat can be had, another processor has one, and does this as it detaches.
+            world.group.scheduler.with_processor(|processor| _ = processor.attach(&world));
+        });
     }
 }
 
@@ -214,10 +218,13 @@ impl fmt::Debug for Instance {
 }
 
 impl Call {
-    /// Blocks this thread until the call is over.
+    /// Blocks this thread until the call is over. Inside a [`Heap`] scope it refuses to block.
     pub fn wait(self) -> Outcome {
         let ready = self.outcome.try_recv().flatten();
-        ready.unwrap_or_else(|| self.group.scheduler.wait_for(self.group.outcome(&self.outcome)))
+        ready.unwrap_or_else(|| {
+            check_outside_scope()?;
+            self.group.scheduler.wait_for(self.group.outcome(&self.outcome))
+        })
     }
 }
 

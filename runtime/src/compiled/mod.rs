@@ -26,6 +26,7 @@ pub(crate) use anchor::Anchor;
 pub use external::{Extern, Returns, Scalar};
 pub(crate) use goroutine::GoroutineRef;
 pub use heap::Heap;
+pub(crate) use heap::when_outside_scope;
 pub use instance::{Call, Instance, Stats};
 pub(crate) use processor::Processor;
 pub use program::Program;
