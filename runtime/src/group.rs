@@ -16,6 +16,7 @@ use slab::Slab;
 use crate::compiled::World;
 use crate::futures::Task;
 use crate::scheduler::Scheduler;
+use crate::wait::channel::RawChannel;
 use crate::{Channel, Error, Select};
 
 pub(crate) struct Group {
@@ -30,7 +31,8 @@ pub(crate) struct Group {
     tasks: Mutex<Slab<Arc<Task>>>,
     pub unlisted_tasks: AtomicUsize,
     pub timers: AtomicUsize,
-    callers: AtomicUsize,
+    /// The channels on which callers wait. Each is closed once its result has been sent.
+    callers: Mutex<Slab<Arc<RawChannel>>>,
     last_id: AtomicU64,
 }
 
@@ -63,7 +65,7 @@ impl Group {
             tasks: Mutex::default(),
             unlisted_tasks: AtomicUsize::new(0),
             timers: AtomicUsize::new(0),
-            callers: AtomicUsize::new(0),
+            callers: Mutex::default(),
             last_id: AtomicU64::new(0),
         })
     }
@@ -137,18 +139,17 @@ impl Group {
     where
         T: Send + 'static,
     {
-        struct Waiting<'a>(&'a Group);
+        struct Waiting<'a>(&'a Group, usize);
         impl Drop for Waiting<'_> {
             fn drop(&mut self) {
-                self.0.callers.fetch_sub(1, SeqCst);
+                let _channel = self.0.callers.lock().remove(self.1);
             }
         }
         let ready = || result.try_recv().flatten();
         if let Some(result) = ready() {
             return result;
         }
-        self.callers.fetch_add(1, SeqCst);
-        let _waiting = Waiting(self);
+        let _waiting = result.raw.clone().map(|raw| Waiting(self, self.callers.lock().insert(raw)));
         self.scheduler.watch(self)?;
         let first = Select::new().recv(result, |result| result).recv(&self.done, |_| None).await;
         first
@@ -156,8 +157,9 @@ impl Group {
             .unwrap_or_else(|| Err(self.error.get().cloned().unwrap_or(Error::Ended)))
     }
 
+    /// Whether a caller waits for a result that has not been sent. It may be slow to take one that has.
     pub fn is_awaited(&self) -> bool {
-        self.callers.load(SeqCst) > 0 && !self.has_ended()
+        !self.has_ended() && self.callers.lock().iter().any(|(_, result)| !result.is_closed())
     }
 
     /// Whether a goroutine has run since the last call.
@@ -172,22 +174,16 @@ impl Group {
             Prospect::Handle => self.scheduler.config.self_contained || self.scheduler.is_alone(),
             Prospect::Certain => false,
         };
-        if !(hopeless() && hopeless()) || self.flags.active.load(SeqCst) {
+        if !(hopeless() && hopeless()) || self.flags.active.load(SeqCst) || !self.is_awaited() {
             return;
         }
         let mut blocked: Vec<_> = self.tasks.lock().iter().map(|(_, task)| task.report()).collect();
-        let compiled = self.compiled();
-        // With nobody left, the caller's result is already on its way.
-        if blocked.is_empty() && compiled.as_ref().is_none_or(|world| world.count_goroutines() == 0)
-        {
-            return;
-        }
         let end = |compiled: Vec<_>| {
             blocked.extend(compiled);
             blocked.sort_by_key(|blocked| blocked.goroutine);
             self.end(Error::Deadlock(blocked.into()));
         };
-        match compiled {
+        match self.compiled() {
             Some(world) => world.end_blocked(end),
             None => end(Vec::new()),
         }

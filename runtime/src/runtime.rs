@@ -44,7 +44,10 @@ impl Runtime {
         let group = Group::new(self.scheduler().clone());
         let result = Channel::new(1);
         let sender = result.clone();
-        let main = async move { _ = sender.try_send(&mut Some(Ok(main.await))) };
+        let main = async move {
+            _ = sender.try_send(&mut Some(Ok(main.await)));
+            sender.close();
+        };
         Task::spawn(group.clone(), Box::pin(main), Location::caller());
         let result = self.scheduler().wait_for(group.outcome(&result));
         group.close();

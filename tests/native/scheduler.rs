@@ -289,3 +289,24 @@ fn the_records_and_stacks_of_dead_goroutines_are_freed() {
     eventually(|| instance.collect().is_ok() && instance.stats().stacks.bytes < 100_000);
     assert_eq!(instance.stats().goroutines, 0);
 }
+
+const LINGER: &str = "
+    func idle() {
+      select_case null, 0, -1
+      return
+    }
+
+    export func linger() {
+      go @idle
+      sleep 100000000
+      return
+    }";
+
+#[test]
+fn a_caller_that_is_slow_to_take_its_result_is_no_deadlock() {
+    let instance = start(&load(LINGER), workers(1));
+    let mut slow = instance.start("linger", &[]).unwrap().into_future();
+    _ = slow.as_mut().poll(&mut std::task::Context::from_waker(std::task::Waker::noop()));
+    std::thread::sleep(Duration::from_millis(400));
+    call(&instance, "linger", &[]).unwrap();
+}

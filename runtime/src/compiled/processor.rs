@@ -320,6 +320,7 @@ impl Processor {
                 let outcome =
                     error.map_or_else(|| Ok(types.iter().enumerate().map(read).collect()), Err);
                 _ = caller.outcome.try_send(&mut Some(outcome));
+                caller.outcome.close();
             }
             (None, None | Some(Error::Goexit)) => {}
             (None, Some(error)) => self.world().group.end(error),
