@@ -171,7 +171,7 @@ impl Group {
     pub fn check_for_deadlock(&self) {
         let hopeless = || match self.prospect() {
             Prospect::Group => true,
-            Prospect::Handle => self.scheduler.config.self_contained || self.scheduler.is_alone(),
+            Prospect::Handle => self.scheduler.is_alone(),
             Prospect::Certain => false,
         };
         if !(hopeless() && hopeless()) || self.flags.active.load(SeqCst) || !self.is_awaited() {

@@ -310,3 +310,10 @@ fn a_caller_that_is_slow_to_take_its_result_is_no_deadlock() {
     std::thread::sleep(Duration::from_millis(400));
     call(&instance, "linger", &[]).unwrap();
 }
+
+#[test]
+fn a_self_contained_run_may_wait_for_an_instance() {
+    let runtime = Runtime::new(Config { self_contained: true, ..workers(1) });
+    let instance = Instance::new(&runtime, &load(LINGER)).unwrap();
+    runtime.run(instance.start("linger", &[]).unwrap().into_future()).unwrap().unwrap();
+}

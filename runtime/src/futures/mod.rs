@@ -15,6 +15,8 @@ mod waiting;
 use std::panic::Location;
 use std::pin::pin;
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::SeqCst;
 use std::task::{Context, Poll, Wake, Waker};
 use std::thread::{self, Thread};
 use std::time::Duration;
@@ -59,23 +61,42 @@ pub async fn yield_now() {
 
 /// Blocks this thread until `future` is done. It lets a plain thread use a channel or a lock.
 pub fn block_on<T>(future: impl IntoFuture<Output = T>) -> T {
-    block_on_with(future, thread::park)
+    block_on_with(future, |_| thread::park())
 }
 
 /// As [`block_on`], with `park` in place of [`thread::park`].
-pub(crate) fn block_on_with<T>(future: impl IntoFuture<Output = T>, park: impl Fn()) -> T {
-    struct Unpark(Thread);
-    impl Wake for Unpark {
-        fn wake(self: Arc<Self>) {
-            self.0.unpark();
-        }
-    }
-    let waker = Waker::from(Arc::new(Unpark(thread::current())));
+pub(crate) fn block_on_with<T>(
+    future: impl IntoFuture<Output = T>,
+    park: impl Fn(&Arc<Unpark>),
+) -> T {
+    let unpark = Arc::new(Unpark { thread: thread::current(), woken: AtomicBool::new(false) });
+    let waker = Waker::from(unpark.clone());
     let mut future = pin!(future.into_future());
     loop {
         match future.as_mut().poll(&mut Context::from_waker(&waker)) {
             Poll::Ready(value) => return value,
-            Poll::Pending => park(),
+            Poll::Pending => park(&unpark),
         }
+        unpark.woken.store(false, SeqCst);
+    }
+}
+
+/// The waker of a thread that blocks.
+pub(crate) struct Unpark {
+    thread: Thread,
+    woken: AtomicBool,
+}
+
+impl Unpark {
+    /// Whether the thread will poll again, however long the system takes to run it.
+    pub fn is_woken(&self) -> bool {
+        self.woken.load(SeqCst)
+    }
+}
+
+impl Wake for Unpark {
+    fn wake(self: Arc<Self>) {
+        self.woken.store(true, SeqCst);
+        self.thread.unpark();
     }
 }

@@ -15,14 +15,13 @@ mod timers;
 mod worker;
 
 use std::sync::Arc;
-use std::sync::atomic::AtomicUsize;
-use std::sync::atomic::Ordering::SeqCst;
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
 use crossbeam_deque::Injector;
 use gort_stacks::raw::Pool;
 use parking_lot::{Mutex, RwLock};
+use slab::Slab;
 
 use self::idle::{Idle, Rouse};
 use self::monitor::Monitor;
@@ -31,7 +30,7 @@ use self::source::Source;
 use self::station::{Runnable, Station};
 pub(crate) use self::timers::Timer;
 use crate::compiled::Processor;
-use crate::futures::block_on_with;
+use crate::futures::{Unpark, block_on_with};
 use crate::{Config, Error};
 
 pub(crate) struct Scheduler {
@@ -47,7 +46,7 @@ pub(crate) struct Scheduler {
     /// Why the last attempt to start a worker failed.
     refusal: Mutex<Option<Error>>,
     /// Threads of the host that are asleep until this runtime gives them a result.
-    sleeping_callers: AtomicUsize,
+    parked_callers: Mutex<Slab<Arc<Unpark>>>,
     /// For the host's threads, which run their own calls.
     spare_processors: Mutex<Vec<Processor>>,
 }
@@ -66,7 +65,7 @@ impl Scheduler {
             monitor: Monitor::default(),
             threads: Mutex::default(),
             refusal: Mutex::default(),
-            sleeping_callers: AtomicUsize::new(0),
+            parked_callers: Mutex::default(),
             spare_processors: Mutex::default(),
             config,
         })
@@ -116,13 +115,19 @@ impl Scheduler {
         !self.global.is_empty() || self.stations.read().iter().any(|station| station.has_work())
     }
 
-    /// Whether every thread of the process is this runtime's and has nothing to do, or is waiting
-    /// for it. Then nothing will ever happen again.
+    /// Whether the runtime has nothing to do, and no other thread could give it anything.
     pub fn is_alone(&self) -> bool {
+        // A worker may wake a caller before the count, and a caller a worker during it.
+        let is_spent = || self.is_at_rest() && !self.monitor.has_timers();
+        is_spent() && (self.config.self_contained || self.knows_every_thread()) && is_spent()
+    }
+
+    /// Whether every thread of the process is this runtime's, or is asleep waiting for it.
+    fn knows_every_thread(&self) -> bool {
         let ours = self.threads.lock().iter().filter(|thread| !thread.is_finished()).count();
-        let known = ours + self.sleeping_callers.load(SeqCst);
+        let asleep = self.parked_callers.lock().iter().filter(|(_, one)| !one.is_woken()).count();
         let all = std::fs::read_dir("/proc/self/task").map(Iterator::count);
-        all.is_ok_and(|all| all == known) && !self.monitor.has_timers() && self.is_at_rest()
+        all.is_ok_and(|all| all == ours + asleep)
     }
 
     fn is_at_rest(&self) -> bool {
@@ -131,11 +136,11 @@ impl Scheduler {
 
     /// Blocks a thread of the host until it has a result from this runtime.
     pub fn wait_for<T>(self: &Arc<Self>, result: impl IntoFuture<Output = T>) -> T {
-        let is_host = usize::from(!self.route().is_local());
-        block_on_with(result, || {
-            self.sleeping_callers.fetch_add(is_host, SeqCst);
+        let is_host = !self.route().is_local();
+        block_on_with(result, |unpark| {
+            let key = is_host.then(|| self.parked_callers.lock().insert(unpark.clone()));
             thread::park();
-            self.sleeping_callers.fetch_sub(is_host, SeqCst);
+            key.inspect(|&key| _ = self.parked_callers.lock().remove(key));
         })
     }
 
