@@ -174,7 +174,8 @@ impl Group {
             Prospect::Handle => self.scheduler.is_alone(),
             Prospect::Certain => false,
         };
-        if !(hopeless() && hopeless()) || self.flags.active.load(SeqCst) || !self.is_awaited() {
+        let is_stuck = || hopeless() && self.is_awaited() && !self.flags.active.load(SeqCst);
+        if !(hopeless() && is_stuck()) {
             return;
         }
         let mut blocked: Vec<_> = self.tasks.lock().iter().map(|(_, task)| task.report()).collect();
@@ -184,7 +185,7 @@ impl Group {
             self.end(Error::Deadlock(blocked.into()));
         };
         match self.compiled() {
-            Some(world) => world.end_blocked(end),
+            Some(world) => world.end_blocked(is_stuck, end),
             None => end(Vec::new()),
         }
     }

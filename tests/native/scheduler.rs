@@ -317,3 +317,15 @@ fn a_self_contained_run_may_wait_for_an_instance() {
     let instance = Instance::new(&runtime, &load(LINGER)).unwrap();
     runtime.run(instance.start("linger", &[]).unwrap().into_future()).unwrap().unwrap();
 }
+
+/// The worker goes from the instance straight to the future, and so keeps its seat.
+#[test]
+fn a_worker_that_is_busy_with_a_future_hides_no_deadlock() {
+    let runtime = Runtime::new(workers(1));
+    let instance = Instance::new(&runtime, &load(WAIT)).unwrap();
+    let stalled = runtime.run(async move {
+        instance.start("tidy", &[]).unwrap().await.unwrap();
+        call(&instance, "stall", &[])
+    });
+    assert!(matches!(stalled, Ok(Err(Error::Deadlock(_)))));
+}

@@ -1,6 +1,6 @@
 //! The part of a processor that compiled code and other threads can reach.
 
-use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, compiler_fence};
 
 use gort_stacks::arch::Machine;
@@ -90,7 +90,7 @@ impl Anchor {
     #[inline]
     pub(super) fn call_foreign<T>(&self, work: impl FnOnce() -> T) -> T {
         let calls = self.foreign.load(Relaxed);
-        self.foreign.store(calls + 1, Relaxed);
+        self.foreign.store(calls + 1, Release);
         let result = work();
         self.foreign.store(calls + 2, Relaxed);
         result
@@ -98,6 +98,6 @@ impl Anchor {
 
     /// A number that names the foreign call in progress.
     pub fn foreign_call(&self) -> Option<u64> {
-        Some(self.foreign.load(Relaxed)).filter(|calls| calls % 2 == 1)
+        Some(self.foreign.load(Acquire)).filter(|calls| calls % 2 == 1)
     }
 }

@@ -287,21 +287,29 @@ impl World {
         Prospect::best(alive.map(prospect))
     }
 
-    /// Stops the instance, unless something is running in it after all. Then it buries the blocked
-    /// goroutines, and gives `end` a report of them.
-    pub fn end_blocked(&self, end: impl FnOnce(Vec<Blocked>)) {
+    /// Stops the instance, if `is_stuck` still holds when no processor is half-way through parking
+    /// a goroutine. Then it buries the blocked goroutines, and gives `end` a report of them.
+    pub fn end_blocked(&self, is_stuck: impl FnOnce() -> bool, end: impl FnOnce(Vec<Blocked>)) {
         self.group.scheduler.with_processor(|processor| {
             if processor.attach(self).is_err() {
                 return;
             }
-            let seats = self.seats.lock();
-            if seats.attached.len() == 1 && !self.group.was_active() {
-                self.group.stop_admitting();
-                drop(seats);
-                let mut blocked = Vec::new();
-                processor.bury_blocked(|processor| blocked.push(processor.report_blocked()));
-                end(blocked);
+            // A worker keeps its seat while it polls a future, which may take for ever.
+            let is_away = |anchor: &Arc<Anchor>| {
+                Arc::ptr_eq(anchor, processor.anchor()) || anchor.foreign_call().is_some()
+            };
+            // If the instance has ended, one who has stood up may be burying already. If it ends
+            // later, our seat keeps others from that.
+            if !self.seats.lock().attached.iter().all(is_away) || !is_stuck() {
+                return;
             }
+            self.group.stop_admitting();
+            let mut blocked = Vec::new();
+            // What the host started at the last moment may be running, and could wake the others.
+            if !self.group.was_active() {
+                processor.bury_blocked(|processor| blocked.push(processor.report_blocked()));
+            }
+            end(blocked);
         });
     }
 }
