@@ -350,3 +350,18 @@ fn a_panic_whose_payload_panics_costs_no_worker() {
     assert!(matches!(result, Err(Error::Panic(_))));
     assert_eq!(runtime.run(async { 1 }).unwrap(), 1);
 }
+
+#[test]
+fn a_future_that_waits_on_nothing_is_deadlocked_whatever_it_waited_on_before() {
+    fn blocked_in(stall: impl Future<Output = ()> + Send + 'static) -> &'static str {
+        let result = Runtime::new(workers(1)).run(async {
+            sleep(Duration::from_millis(1)).await;
+            stall.await
+        });
+        let Err(Error::Deadlock(blocked)) = result else { panic!("no deadlock") };
+        blocked[0].operation
+    }
+    assert_eq!(blocked_in(std::future::pending()), "pending");
+    assert_eq!(blocked_in(async { _ = Channel::<()>::nil().recv().await }), "chan receive");
+    assert_eq!(blocked_in(Select::new().into_future()), "select");
+}

@@ -256,7 +256,7 @@ impl<T> Future for Exchange<'_, T> {
             // SAFETY: any earlier wait has been stopped, and we are pinned.
             let arm = || unsafe { waiting.arm(context.waker(), operation) };
             let Some(channel) = case.channel else {
-                arm();
+                waiting.stall(context.waker(), operation);
                 return Poll::Pending;
             };
             let block = || {

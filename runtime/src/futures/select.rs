@@ -193,6 +193,10 @@ impl<R> Selecting<'_, R> {
         }
         // SAFETY: we own it. From here on it is only shared.
         let Wait { waiters, waiting, timer } = unsafe { &*self.wait };
+        if timer.is_none() && waiters.iter().all(|case| case.object.get().is_null()) {
+            waiting.stall(context.waker(), Operation::Select);
+            return None;
+        }
         let operation = if waiters.is_empty() && timer.is_some() {
             Operation::Sleep
         } else {

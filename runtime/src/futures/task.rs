@@ -9,8 +9,8 @@ use std::panic::Location;
 use std::pin::Pin;
 use std::ptr;
 use std::sync::Arc;
-use std::sync::atomic::Ordering::{Relaxed, SeqCst};
-use std::sync::atomic::{AtomicPtr, AtomicU64, AtomicUsize};
+use std::sync::atomic::Ordering::{Acquire, Relaxed, SeqCst};
+use std::sync::atomic::{AtomicPtr, AtomicU64, AtomicUsize, fence};
 use std::task::{Context, Poll, RawWaker, RawWakerVTable, Waker};
 
 use super::task_state::TaskState;
@@ -76,14 +76,28 @@ impl Task {
     /// How to wake whoever polls with `waker`, which is blocking at `place`.
     #[inline]
     pub fn wake_for(waker: &Waker, operation: Operation, place: Place) -> Wake {
-        if !ptr::eq(waker.vtable(), &VTABLE) {
-            return Wake::Foreign(Box::new(waker.clone()));
-        }
-        // SAFETY: a waker with our table points to a live task.
-        let task = unsafe { borrow(waker.data()) };
-        task.parked.set(operation, true, &task.group.scheduler.source);
-        task.parked_at.store(ptr::from_ref(place).cast_mut(), Relaxed);
+        let Some(task) = Self::behind(waker) else { return Wake::Foreign(Box::new(waker.clone())) };
+        task.note_wait(operation, true, place);
         Wake::Task(Arc::clone(&task))
+    }
+
+    /// Notes that whoever polls with `waker` is at an operation that is never ready.
+    #[cold]
+    pub fn stall(waker: &Waker, operation: Operation, place: Place) {
+        Self::behind(waker).inspect(|task| task.note_wait(operation, false, place));
+    }
+
+    /// The task of a waker that is one of ours. The result must not outlive the waker.
+    #[inline]
+    fn behind(waker: &Waker) -> Option<ManuallyDrop<Arc<Self>>> {
+        // SAFETY: a waker with our table points to a live task.
+        ptr::eq(waker.vtable(), &VTABLE).then(|| unsafe { borrow(waker.data()) })
+    }
+
+    #[inline]
+    fn note_wait(&self, operation: Operation, on_rust_handle: bool, place: Place) {
+        self.parked.set(operation, on_rust_handle, &self.group.scheduler.source);
+        self.parked_at.store(ptr::from_ref(place).cast_mut(), Relaxed);
     }
 
     #[inline]
@@ -117,6 +131,10 @@ impl Task {
                 return self.finish(body);
             }
             self.group.unlisted_tasks.fetch_sub(1, SeqCst);
+        }
+        // If only the group's list and this call hold the task, the wait that was noted is over.
+        if Arc::strong_count(&self) == 2 && self.parked.prospect() == Prospect::Handle {
+            self.note_wait(Operation::Pending, false, self.started_at);
         }
         if self.state.pause() {
             self.enqueue(true);
@@ -172,10 +190,15 @@ impl Task {
         self.id.load(Relaxed)
     }
 
-    pub fn prospect(&self) -> Prospect {
+    /// Call it on the reference in the group's list. Each channel or lock that the task waits on
+    /// holds another.
+    pub fn prospect(self: &Arc<Self>) -> Prospect {
         // In this order, since a waker that is used up wakes the task before it stops counting.
+        let is_held = Arc::strong_count(self) > 1;
+        fence(Acquire);
         match self.foreign_wakers.load(SeqCst) == 0 && self.state.is_idle() {
-            true => self.parked.prospect(),
+            true if is_held => Prospect::Handle,
+            true => Prospect::Group,
             false => Prospect::Certain,
         }
     }

@@ -39,6 +39,11 @@ impl Waiting {
         &self.sleeper
     }
 
+    /// In place of arming, for an operation that is never ready.
+    pub fn stall(&self, waker: &Waker, operation: Operation) {
+        Task::stall(waker, operation, self.place);
+    }
+
     /// Whether a poll with `waker` has nothing to do: the wait goes on, and will wake that.
     #[inline]
     pub fn goes_on(&self, waker: &Waker) -> bool {
