@@ -164,6 +164,8 @@ impl Scheduler {
             let is_stuck = || {
                 let stations = self.stations.read();
                 let station = stations.iter().find(|s| s.thread == handle.thread().id());
+                // The monitor has gone, which would repeat an interrupt that a worker overwrote.
+                station.inspect(|station| station.anchor.repeat_interrupt());
                 station.and_then(|station| station.anchor.foreign_call())
             };
             // A future's poll is usually short, so one is given a while to return.

@@ -199,10 +199,13 @@ impl Scheduler {
         let status = std::fs::read_to_string(format!("/proc/self/task/{}/stat", station.system_id));
         let computing = status.is_ok_and(|status| status.contains(") R "));
         self.idle.replace(|replaced| {
-            let stuck = station.anchor.foreign_call() == call
-                && (!computing || overdue && replaced < 4 * self.workers);
-            station.replaced.store(stuck, Relaxed);
-            stuck
+            if computing && !(overdue && replaced < 4 * self.workers) {
+                return false;
+            }
+            // The flag goes up first, so that a worker that is returning cannot fall asleep under
+            // it. Whichever of us lowers it settles the matter.
+            station.replaced.store(true, SeqCst);
+            station.anchor.foreign_call() == call || !station.replaced.swap(false, SeqCst)
         });
     }
 }

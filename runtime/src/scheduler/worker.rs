@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::time::{Duration, Instant};
 
 use smallvec::SmallVec;
@@ -72,8 +72,7 @@ fn start_slice(local: &Local) {
 #[inline]
 fn take_next(local: &Local) -> Option<Runnable> {
     let Local { station, scheduler, .. } = local;
-    if station.replaced.load(Relaxed) {
-        station.replaced.store(false, Relaxed);
+    if station.replaced.load(Relaxed) && station.replaced.swap(false, SeqCst) {
         scheduler.idle.reinstate();
         if scheduler.idle.is_crowded() {
             local.give_all_away();
@@ -132,7 +131,7 @@ fn search(local: &Local) -> Option<Runnable> {
             }
         }
         // The monitor may have replaced this worker just as its last poll returned.
-        if local.station.replaced.swap(false, Relaxed) {
+        if local.station.replaced.swap(false, SeqCst) {
             scheduler.idle.reinstate();
         }
         if !scheduler.idle.sleep(has_work) {
