@@ -126,8 +126,11 @@ fn work_is_stolen_by_as_many_workers_as_were_asked_for() {
 #[test]
 fn a_deadlock_lists_where_and_for_how_long_each_goroutine_is_blocked() {
     let program = load(
-        "func take(mutex: ptr) {
+        "global @started: i64
+
+         func take(mutex: ptr) {
            file \"take.toy\", 7
+           group_add @started, -1
            lock mutex
            return
          }
@@ -135,9 +138,12 @@ fn a_deadlock_lists_where_and_for_how_long_each_goroutine_is_blocked() {
          export func main() {
            file \"main.toy\", 1
            slot $value: i64
+           gosched
            mutex: ptr = new {i64}
            lock mutex
+           group_add @started, 1
            go @take, mutex
+           group_wait @started
            sleep 150000000
            channel: ptr = make_channel {i64}, 0
            line 5
@@ -145,7 +151,8 @@ fn a_deadlock_lists_where_and_for_how_long_each_goroutine_is_blocked() {
            return
          }",
     );
-    let instance = start(&program, workers(2));
+    // With one worker, `take` has blocked before `main` goes on to sleep.
+    let instance = start(&program, workers(1));
     let Err(Error::Deadlock(blocked)) = call(&instance, "main", &[]) else { panic!("no deadlock") };
     let places: Vec<_> =
         blocked.iter().map(|one| (one.operation, one.traceback.to_string())).collect();
@@ -286,8 +293,8 @@ fn the_records_and_stacks_of_dead_goroutines_are_freed() {
     assert!((1024..1280).contains(&each), "{each} bytes a goroutine");
 
     call(&instance, "release", &[]).unwrap();
+    eventually(|| instance.stats().goroutines == 0);
     eventually(|| instance.collect().is_ok() && instance.stats().stacks.bytes < 100_000);
-    assert_eq!(instance.stats().goroutines, 0);
 }
 
 const LINGER: &str = "
