@@ -38,6 +38,8 @@ func (p *printer) operand(operand any, verb rune) {
 		p.string(typeName(operand), 's')
 	} else if verb == 'p' {
 		p.check(p.pointer(v, verb), v, verb)
+	} else if _, ok := operand.([]byte); ok {
+		p.elements(v, "[]byte", verb, 0)
 	} else if held, ok := operand.(reflect.Value); !ok {
 		if !p.byMethod(operand, verb) {
 			p.value(v, verb, 0)
@@ -163,7 +165,7 @@ func (p *printer) value(v reflect.Value, verb rune, depth int) {
 	case kind == reflect.Struct:
 		p.fields(v, verb, depth)
 	case kind == reflect.Array || kind == reflect.Slice:
-		p.elements(v, verb, depth)
+		p.elements(v, descriptor(v).String, verb, depth)
 	case kind == reflect.Map:
 		p.entries(v, verb, depth)
 	case kind == reflect.Interface && !v.IsNil():
@@ -252,15 +254,10 @@ func (p *printer) fields(v reflect.Value, verb rune, depth int) {
 	p.put(end)
 }
 
-func (p *printer) elements(v reflect.Value, verb rune, depth int) {
-	t := descriptor(v)
-	if t.Elem.Kind == abi.Uint8 && isStringVerb(verb) {
+func (p *printer) elements(v reflect.Value, name string, verb rune, depth int) {
+	if descriptor(v).Elem.Kind == abi.Uint8 && isStringVerb(verb) {
 		p.string(text.View(bytesOf(v)), verb)
 		return
-	}
-	name := t.String
-	if depth == 0 && name == "[]uint8" {
-		name = "[]byte"
 	}
 	end := p.open(v, name, "[", "]")
 	for i := range v.Len() {

@@ -45,6 +45,9 @@ func (c *coroutine) resume() {
 }
 
 func (c *coroutine) pause() {
+	if !c.running {
+		panic("iter.Pull: yield called again before next")
+	}
 	c.turn <- struct{}{}
 	<-c.turn
 }

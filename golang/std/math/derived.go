@@ -1,7 +1,21 @@
 package math
 
-func Jn(n int, x float64) float64 { return besselJ(int32(n), x) }
+func Jn(n int, x float64) float64 {
+	if n != 0 && x == 0 || IsInf(x, 0) {
+		return 0
+	}
+	return besselJ(int32(n), x)
+}
+
 func Yn(n int, x float64) float64 { return besselY(int32(n), x) }
+
+func Gamma(x float64) float64 {
+	const euler = 0.577215664901532860606512090082
+	if Abs(x) < 1e-9 {
+		return 1 / ((1 + euler*x) * x)
+	}
+	return gamma(x)
+}
 
 func Lgamma(x float64) (lgamma float64, sign int) {
 	if x == 0 || !isFinite(x) {

@@ -91,7 +91,7 @@ func Mod(x, y float64) float64
 func Remainder(x, y float64) float64
 
 //go:gort host tgamma
-func Gamma(x float64) float64
+func gamma(x float64) float64
 
 //go:gort host lgamma_r
 func logGamma(x float64) (float64, int32)

@@ -120,7 +120,7 @@ func (t Time) AppendFormat(b []byte, layout string) []byte {
 		case "2006":
 			b = appendPadded(b, year, width, filler)
 		case "06":
-			b = appendPadded(b, max(year, 0)%100, width, filler)
+			b = appendPadded(b, max(year, -year)%100, width, filler)
 		case "1", "01":
 			b = appendPadded(b, int(month), width, filler)
 		case "2", "02", "_2":

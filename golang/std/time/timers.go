@@ -161,6 +161,9 @@ func watch() {
 			// Ticks that are already past are dropped.
 			t.when = now + min(int64(t.period)+wait%int64(t.period), int64(longest)-now)
 			settle(t, 0)
+			// A fast ticker may always be due, and must not keep others from the lock.
+			timers.Unlock()
+			timers.Lock()
 		}
 	}
 	timers.watched = false

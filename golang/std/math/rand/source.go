@@ -1,7 +1,10 @@
 // Package rand makes pseudo-random numbers. A seeded generator gives the same ones as Go's.
 package rand
 
-import "sync"
+import (
+	"sync"
+	"sync/atomic"
+)
 
 type Source interface {
 	Int63() int64
@@ -54,20 +57,36 @@ func (s *laggedSource) Uint64() uint64 {
 	return uint64(s.state[at])
 }
 
-// A hostSource is a generator for each thread, seeded at random.
-type hostSource struct{}
+// A sharedSource is a generator for each thread, until it is seeded. Then it is one, under a lock.
+type sharedSource struct {
+	lock   sync.Mutex
+	seeded atomic.Pointer[laggedSource]
+}
 
-func (hostSource) Seed(int64)     {}
-func (hostSource) Int63() int64   { return int64(randomWord() >> 1) }
-func (hostSource) Uint64() uint64 { return randomWord() }
+func (s *sharedSource) Seed(seed int64) { s.seeded.Store(NewSource(seed).(*laggedSource)) }
+func (s *sharedSource) Int63() int64    { return int64(s.Uint64() &^ (1 << 63)) }
+
+func (s *sharedSource) Uint64() uint64 {
+	seeded := s.seeded.Load()
+	if seeded == nil {
+		return randomWord()
+	}
+	s.lock.Lock()
+	defer s.lock.Unlock()
+	return seeded.Uint64()
+}
 
 var (
-	global  = &Rand{source: hostSource{}, wide: hostSource{}}
+	global  = New(new(sharedSource))
 	reading sync.Mutex
 )
 
-// Seed does nothing, as in Go since 1.24.
-func Seed(seed int64) {}
+// Seed takes effect, as it does in Go for a module that declares a version before 1.24.
+func Seed(seed int64) {
+	reading.Lock()
+	defer reading.Unlock()
+	global.Seed(seed)
+}
 
 func Int() int                           { return global.Int() }
 func Int31() int32                       { return global.Int31() }
