@@ -1,11 +1,21 @@
 //! The command `gort`.
 
+use std::error::Error;
+use std::ffi::OsString;
 use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Arg, ArgMatches, Command, value_parser};
-use gort_golang::{Errors, Loader};
+use gort::codegen::Module;
+use gort::runtime::{Config, Instance, Runtime};
+use gort_golang::Loader;
+use gort_golang_host::{Process, externs};
+
+type Outcome<T = ExitCode> = Result<T, Box<dyn Error>>;
+
+/// As in Go, a program that panics or deadlocks exits with this.
+const CRASHED: u8 = 2;
 
 fn command() -> Command {
     let paths = Arg::new("paths")
@@ -13,38 +23,84 @@ fn command() -> Command {
         .help("The files of one package, or its folder")
         .num_args(1..)
         .default_value(".")
-        .value_parser(value_parser!(PathBuf));
+        .value_parser(value_parser!(OsString));
     let goroot = Arg::new("goroot")
         .long("goroot")
         .value_name("DIR")
         .help("A Go 1.26 whose source supplies the library packages that gort does not have")
         .value_parser(value_parser!(PathBuf));
-    let check = Command::new("check").about("Report a package's compile errors");
+    let with_arguments = (paths.clone().trailing_var_arg(true).allow_hyphen_values(true))
+        .help("The files of a main package, or its folder, and then the program's arguments");
+    let function = Arg::new("function")
+        .long("function")
+        .value_name("NAME")
+        .help("A function as tracebacks name it, such as main.main [default: all of package main]");
+    let subcommands = [
+        Command::new("run").about("Compile and run a program").arg(with_arguments),
+        Command::new("check").about("Report a package's compile errors").arg(paths.clone()),
+        Command::new("ir").about("Show a program's IR and frame maps").arg(paths).arg(function),
+    ];
     Command::new("gort")
         .about("Go programs on a runtime written in Rust")
         .version(env!("CARGO_PKG_VERSION"))
         .subcommand_required(true)
         .arg_required_else_help(true)
-        .subcommand(check.arg(paths).arg(goroot))
+        .subcommands(subcommands.map(|subcommand| subcommand.arg(goroot.clone())))
 }
 
-fn check(arguments: &ArgMatches) -> Result<(), Errors> {
-    let paths: Vec<&PathBuf> = arguments.get_many("paths").into_iter().flatten().collect();
-    let loader = Loader { goroot: arguments.get_one("goroot").cloned(), ..Loader::default() };
-    loader.load_paths(&paths).map(drop)
+fn compile(loader: &Loader, paths: &[OsString], args: Vec<OsString>) -> Outcome<Module> {
+    let mut program = loader.load_paths(paths)?;
+    Ok(gort_golang_lower::lower(&mut program, externs(Process { args }))?)
+}
+
+fn run(loader: &Loader, words: &[OsString]) -> Outcome {
+    let config = Config::from_env()?;
+    let files = words.iter().take_while(|word| word.as_encoded_bytes().ends_with(b".go")).count();
+    let (paths, arguments) = words.split_at(files.max(1));
+    let module = compile(loader, paths, [&paths[..1], arguments].concat())?;
+    // SAFETY: as with `go run`, the program is trusted with its own process.
+    let program = unsafe { module.load() }?;
+    // The workers run it, which leaves this thread free to take signals. Ending the process frees
+    // the instance sooner than dropping it would.
+    let instance = Box::leak(Box::new(Instance::new(&Runtime::new(config), &program)?));
+    match instance.start(gort_golang_lower::ENTRY, &[])?.wait() {
+        Ok(_) => Ok(ExitCode::SUCCESS),
+        Err(error) => Ok(complain(&error, ExitCode::from(CRASHED))),
+    }
+}
+
+fn show_ir(loader: &Loader, paths: &[OsString], function: Option<&String>) -> Outcome {
+    let wanted =
+        |name: &str| function.map_or(name.starts_with("main."), |function| name == function);
+    let text = compile(loader, paths, Vec::new())?.explain(wanted)?;
+    if let (Some(function), true) = (function, text.is_empty()) {
+        Err(format!(
+            "{function} is not compiled: it does not exist, is never reached, or is always inlined"
+        ))?;
+    }
+    std::io::stdout().write_all(text.as_bytes())?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn dispatch(subcommand: &str, arguments: &ArgMatches) -> Outcome {
+    let paths: Vec<OsString> = arguments.get_many("paths").into_iter().flatten().cloned().collect();
+    let goroot = arguments.get_one("goroot").cloned();
+    let loader = Loader { goroot, ..gort_golang_lower::loader() };
+    match subcommand {
+        "run" => run(&loader, &paths),
+        "ir" => show_ir(&loader, &paths, arguments.get_one("function")),
+        _ => Ok(loader.load_paths(&paths).map(|_| ExitCode::SUCCESS)?),
+    }
+}
+
+fn complain(error: &dyn Error, status: ExitCode) -> ExitCode {
+    // The status still tells the story if standard error is closed.
+    _ = writeln!(std::io::stderr(), "{error}");
+    status
 }
 
 fn main() -> ExitCode {
-    let outcome = match command().get_matches().subcommand() {
-        Some(("check", arguments)) => check(arguments),
-        _ => unreachable!("clap requires one of the subcommands"),
-    };
-    match outcome {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(errors) => {
-            // The status still tells the story if standard error is closed.
-            _ = writeln!(std::io::stderr(), "{errors}");
-            ExitCode::FAILURE
-        }
-    }
+    let matches = command().get_matches();
+    let (subcommand, arguments) = matches.subcommand().expect("clap requires a subcommand");
+    dispatch(subcommand, arguments).unwrap_or_else(|error| complain(&*error, ExitCode::FAILURE))
 }

@@ -86,10 +86,20 @@ impl Module {
     /// 4. An indirect call has the signature of the function that it reaches.
     /// 5. An `unreachable` is not reached.
     pub unsafe fn load(mut self) -> Result<Program, Error> {
-        self.verify()?;
-        let exports = passes::run(&mut self);
-        let image = link::link(&self, &exports)?;
+        let image = self.compile()?;
         // SAFETY: the maps come from the code's own liveness, and the rest is the caller's promise.
         Ok(unsafe { Program::load(image) })
+    }
+
+    /// The optimised IR and the frame maps of each reachable function whose name is `wanted`.
+    pub fn explain(mut self, wanted: impl Fn(&str) -> bool) -> Result<String, Error> {
+        let image = self.compile()?;
+        Ok(text::explain(&self, &image, wanted))
+    }
+
+    fn compile(&mut self) -> Result<gort_runtime::abi::Image, Error> {
+        self.verify()?;
+        let plan = passes::run(self);
+        link::link(self, &plan)
     }
 }

@@ -173,6 +173,7 @@ impl Text {
             ..FrameMap::default()
         });
         self.functions.push(abi::Function {
+            id: id.0,
             name: function.name.as_str().into(),
             file: function.file.clone(),
             need: compiled.need,

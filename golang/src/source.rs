@@ -16,6 +16,11 @@ pub struct Span {
 }
 
 impl Span {
+    /// Whether `inner` lies within it.
+    pub fn contains(self, inner: Span) -> bool {
+        self.start <= inner.start && inner.end <= self.end
+    }
+
     /// The span's last byte, such as the closing brace of a block.
     pub fn last(self) -> Span {
         Span { start: self.end.saturating_sub(1), end: self.end }

@@ -166,7 +166,8 @@ impl<'a> Printer<'a> {
         format!("{name} {}", join(operands.chain(targets))).trim_end().into()
     }
 
-    fn function(&self, out: &mut impl Write, function: &Function, name: &str) -> fmt::Result {
+    pub fn function(&self, out: &mut impl Write, id: usize) -> fmt::Result {
+        let (function, name) = (&self.module.functions[id], &self.functions[id]);
         let locals = Locals::new(function);
         let attributes = [
             (function.export, "export "),
@@ -269,7 +270,6 @@ impl fmt::Display for Module {
         if let Some(data) = self.fault_type {
             writeln!(f, "fault_type {}", printer.operand(&nothing, data.into()))?;
         }
-        let mut functions = printer.module.functions.iter().zip(&printer.functions);
-        functions.try_for_each(|(function, name)| printer.function(f, function, name))
+        (0..self.functions.len()).try_for_each(|id| printer.function(f, id))
     }
 }

@@ -136,6 +136,8 @@ pub struct Image {
 
 /// A compiled function.
 pub struct Function {
+    /// The number that its code generator knows it by.
+    pub id: u32,
     /// Its name.
     pub name: Arc<str>,
     /// Its source file.

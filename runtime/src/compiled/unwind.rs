@@ -157,6 +157,15 @@ impl Processor {
         }
     }
 
+    /// Lets the panic that has just been recovered go on, as `fault`.
+    pub(super) fn reword(&mut self, fault: Fault) {
+        if let Some(newest) =
+            self.state().extras().unwinding.last_mut().filter(|newest| newest.recovered)
+        {
+            (newest.fault, newest.recovered) = (Some(fault), false);
+        }
+    }
+
     /// Forgets the panic that landed in the calling frame, if it has been recovered.
     #[inline]
     pub(super) fn settle(&mut self) {

@@ -26,6 +26,12 @@ impl PointerMap {
         Self { first, bits }
     }
 
+    /// Whether a word is in the set.
+    pub fn contains(&self, word: isize) -> bool {
+        usize::try_from(word - self.first)
+            .is_ok_and(|bit| self.bits.get(bit).is_some_and(|bit| *bit))
+    }
+
     /// Calls `visit` with the address of each word, for the frame at `fp`.
     #[inline]
     pub(super) fn for_each(&self, fp: StackAddr, mut visit: impl FnMut(StackAddr)) {

@@ -83,11 +83,24 @@ pub(super) unsafe fn panic(_: &mut Processor, [type_word, data, ..]: Words) -> S
     Err(Fault::Value([type_word as usize, data as usize]).into())
 }
 
-pub(super) unsafe fn fail(_: &mut Processor, [text, len, ..]: Words) -> Step {
-    // SAFETY: the text has that many bytes.
+/// # Safety
+/// The text has that many bytes.
+unsafe fn message([text, len, ..]: Words) -> Fault {
+    // SAFETY: the caller's promise.
     let text =
         (len > 0).then(|| unsafe { std::slice::from_raw_parts(pointer(text), len as usize) });
-    Err(Fault::Message(String::from_utf8_lossy(text.unwrap_or_default()).into()).into())
+    Fault::Message(String::from_utf8_lossy(text.unwrap_or_default()).into())
+}
+
+pub(super) unsafe fn fail(_: &mut Processor, text: Words) -> Step {
+    // SAFETY: the arguments are a text.
+    Err(unsafe { message(text) }.into())
+}
+
+pub(super) unsafe fn reword_panic(processor: &mut Processor, text: Words) -> Step {
+    // SAFETY: the arguments are a text.
+    processor.reword(unsafe { message(text) });
+    Ok(0)
 }
 
 pub(super) unsafe fn fault(_: &mut Processor, [code, first, second, ..]: Words) -> Step {

@@ -161,6 +161,8 @@ services! {
     /// `(place for two words)`: stops the panic that has landed in this frame or in its caller's,
     /// and says whether there was one. The place gets its value, or zeros.
     Recover = control::recover(Ptr) -> I8, Safepoint;
+    /// `(text, len)`: after `recover`, lets the panic go on with this message in place of its value.
+    RewordPanic = control::reword_panic(Ptr, I64), Leaf;
     /// Forgets the panic that has landed in this frame, if it has been recovered.
     Settle = control::settle(), Safepoint;
     /// Goes on with what has landed in this frame, unless it has been recovered. A landing pad must

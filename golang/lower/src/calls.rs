@@ -1,0 +1,246 @@
+//! Calls, `go` and `defer`.
+
+use gort_codegen::Type::I64;
+use gort_codegen::{FunctionId, Op, Operand};
+use gort_golang::syntax::{Expr, ExprId, Exprs};
+use gort_golang::types::{Lookup, Member, Signature, Type, TypeId};
+use gort_golang::{Mode, ObjectKind, SelectionKind};
+use smallvec::smallvec;
+
+use crate::places::Place;
+use crate::shapes::int;
+use crate::{Body, Value};
+
+/// What to call, and the arguments that come before those in the source.
+pub(crate) struct Callee {
+    pub code: Operand,
+    pub leading: Vec<Operand>,
+}
+
+impl Callee {
+    pub fn direct(function: FunctionId) -> Self {
+        Self { code: function.into(), leading: Vec::new() }
+    }
+}
+
+impl Body<'_, '_> {
+    fn call_parts(&self, call: ExprId) -> (ExprId, Exprs, bool) {
+        let program = &*self.world.program;
+        let Expr::Call { callee, args, spread } = program[program.unparen(call)].kind else {
+            unreachable!("the checker has seen a call")
+        };
+        (program.unparen(callee), args, spread)
+    }
+
+    fn builtin_name(&self, callee: ExprId) -> Option<String> {
+        let program = &*self.world.program;
+        let object = &program[program.object_of(callee)?];
+        matches!(object.kind, ObjectKind::Builtin(_)).then(|| program.text(object.name).into())
+    }
+
+    /// The results of a call, a conversion or a built-in function.
+    pub fn call(&mut self, call: ExprId) -> Vec<Value> {
+        let ((callee, args, spread), ty) = (self.call_parts(call), self.type_of(call));
+        if self.world.program.mode(callee) == Mode::Type {
+            let value = if self.is_nil(args.at(0)) { self.zero(ty) } else { self.expr(args.at(0)) };
+            self.at(call);
+            return vec![self.convert(value, ty)];
+        }
+        if let Some(name) = self.builtin_name(callee) {
+            return self
+                .builtin(call, &name, args, spread)
+                .map(|parts| Value { ty, parts })
+                .into_iter()
+                .collect();
+        }
+        let (operands, signature) = self.prepare(callee, args, spread, false);
+        self.at(call);
+        self.invoke(operands, &signature)
+    }
+
+    /// `operands` are the callee and the parts of the arguments.
+    pub fn invoke(&mut self, mut operands: Vec<Operand>, signature: &Signature) -> Vec<Value> {
+        let (mut results, mut vars) = (Vec::new(), Vec::new());
+        for &ty in signature.results.iter() {
+            let place = self.temporary(ty, "");
+            let value = self.load(&place);
+            if self.shape(ty).is_large() {
+                operands.push(value.parts[0])
+            } else {
+                vars.extend(value.parts.iter().copied().map(crate::places::var))
+            }
+            results.push(value);
+        }
+        self.code.assign(&vars, Op::Call, operands);
+        results
+    }
+
+    /// The parts of an argument. If the call is made `later`, a large one must outlive the frame.
+    fn argument(&mut self, value: &Value, later: bool) -> Vec<Operand> {
+        match self.shape(value.ty).is_large() {
+            true if later => vec![self.boxed(value)],
+            true => vec![self.spill(value)],
+            false => value.parts.to_vec(),
+        }
+    }
+
+    /// The values of a list of expressions, or of the one call that stands for them.
+    pub fn values(&mut self, exprs: Exprs, mut each: impl FnMut(&mut Self, usize, Value)) {
+        let is_tuple = |this: &Self, expr| {
+            matches!(this.world.program[this.world.program.type_of(expr)], Type::Tuple(_))
+        };
+        if exprs.len() == 1 && is_tuple(self, exprs.at(0)) {
+            return self
+                .call(exprs.at(0))
+                .into_iter()
+                .enumerate()
+                .for_each(|(index, value)| each(self, index, value));
+        }
+        for (index, expr) in exprs.iter().enumerate() {
+            let value = if self.is_nil(expr) {
+                Value::scalar(TypeId::UNTYPED_NIL, Operand::NULL)
+            } else {
+                self.expr(expr)
+            };
+            each(self, index, value);
+        }
+    }
+
+    /// Evaluates the function and the arguments of a call.
+    fn prepare(
+        &mut self,
+        callee: ExprId,
+        args: Exprs,
+        spread: bool,
+        later: bool,
+    ) -> (Vec<Operand>, Signature) {
+        let ty = self.type_of(callee);
+        let (signature, Callee { code, leading }) =
+            (self.signature(ty), self.callee(callee, later));
+        let mut operands = [vec![code], leading].concat();
+        let fixed = signature.params.len() - usize::from(signature.variadic && !spread);
+        let (rest_type, mut rest) =
+            (signature.params.get(fixed).map(|&slice| self.element(slice)), Vec::new());
+        self.values(args, |this, index, value| match rest_type.filter(|_| index >= fixed) {
+            Some(ty) => rest.push(this.coerce(value, ty)),
+            None => {
+                let value = this.coerce(value, signature.params[index]);
+                operands.extend(this.argument(&value, later));
+            }
+        });
+        if let Some(elem) = rest_type {
+            let array = self.program().intern(Type::Array { len: rest.len() as u64, elem });
+            let address = if rest.is_empty() { Operand::NULL } else { self.allocate(array) };
+            let sequence = self.sequence_at(Place::memory(array, address));
+            for (index, value) in rest.iter().enumerate() {
+                let element = self.element_at(&sequence, int(index));
+                self.store(&element, value);
+            }
+            operands.extend([address, int(rest.len()), int(rest.len())]);
+        }
+        (operands, signature)
+    }
+
+    pub fn callee(&mut self, callee: ExprId, later: bool) -> Callee {
+        if let Some(function) = self.named_function(callee) {
+            return Callee::direct(function);
+        }
+        let is_method = self
+            .world
+            .program
+            .selection(callee)
+            .is_some_and(|selection| selection.kind == SelectionKind::MethodValue);
+        match self.world.program[callee].kind {
+            Expr::Selector { base, .. } if is_method => {
+                let receiver = self.place(base);
+                let method = self.selected(callee, receiver.ty);
+                self.at(callee);
+                self.method(receiver, &method, later)
+            }
+            Expr::Func(literal) => {
+                let (function, closure) = self.function_literal(literal);
+                Callee { code: function.into(), leading: vec![closure] }
+            }
+            _ => Callee { code: self.expr(callee).parts[0], leading: Vec::new() },
+        }
+    }
+
+    /// The type of a method's receiver, if that is passed as the address of a copy.
+    pub fn large_receiver(&mut self, method: &Lookup) -> Option<TypeId> {
+        let Member::Method { receiver, pointer_receiver: false, .. } = method.member else {
+            return None;
+        };
+        self.shape(receiver).is_large().then_some(receiver)
+    }
+
+    pub fn method(&mut self, base: Place, method: &Lookup, later: bool) -> Callee {
+        let mut place = self.follow(base, &method.path);
+        let Member::Method { func, receiver, type_args, pointer_receiver } = &method.member else {
+            let parts = self.load(&place).parts;
+            self.code.effect(Op::CheckNil, (parts[0],));
+            let offset = self.code_offset((method.name, method.ty));
+            return Callee {
+                code: self.code.typed(I64, Op::Load, (parts[0], int(offset))).into(),
+                leading: vec![parts[1]],
+            };
+        };
+        let has_pointer = place.ty != *receiver;
+        if has_pointer && !pointer_receiver {
+            let pointer = self.load(&place);
+            place = self.deref(&pointer);
+        }
+        let value = match *pointer_receiver && !has_pointer {
+            true => {
+                Value { ty: self.pointer_to(*receiver), parts: smallvec![self.address(&place)] }
+            }
+            false => self.load(&place),
+        };
+        Callee {
+            code: self.instance(*func, type_args.clone()).into(),
+            leading: self.argument(&value, later),
+        }
+    }
+
+    /// Evaluates a call's operands now, and gives a closure that makes it.
+    fn postpone(&mut self, call: ExprId, is_goroutine: bool) -> (FunctionId, Operand) {
+        let (callee, args, spread) = self.call_parts(call);
+        let Some(name) = self.builtin_name(callee) else {
+            let (operands, signature) = self.prepare(callee, args, spread, true);
+            self.at(call);
+            return self.thunk(&operands, |body, operands| {
+                is_goroutine.then(|| body.explain_panics());
+                body.invoke(operands.into(), &signature);
+            });
+        };
+        let (mut types, mut words) = (Vec::new(), Vec::new());
+        self.values(args, |this, _, value| {
+            types.push(value.ty);
+            words.extend(this.argument(&value, true));
+        });
+        self.thunk(&words, |body, mut words| {
+            is_goroutine.then(|| body.explain_panics());
+            let values = types.into_iter().map(|ty| body.take(&mut words, ty)).collect();
+            // A deferred `recover()` is not called by a deferred function, so it stops nothing.
+            if name != "recover" {
+                body.apply_builtin(&name, values);
+            }
+        })
+    }
+
+    pub fn go(&mut self, call: ExprId) {
+        let (_, closure) = self.postpone(call, true);
+        self.code.effect(Op::Go, (closure,));
+    }
+
+    pub fn defer(&mut self, call: ExprId) {
+        let (function, closure) = self.postpone(call, false);
+        match self.range_body.as_mut() {
+            Some(range) => {
+                range.defers = true;
+                let list = range.defer_list;
+                self.runtime("deferInRange", vec![list, closure]);
+            }
+            None => self.code.effect(Op::Defer, (function, closure)),
+        }
+    }
+}

@@ -1,0 +1,353 @@
+//! Type descriptors, as `internal/abi` declares them, and their method tables.
+//!
+//! A method gets a slot the first time that it is used through an interface, and has that slot in
+//! every table. Only such methods, of types that have a descriptor, are compiled for interfaces.
+
+use std::sync::Arc;
+
+use gort_codegen::Type::{I8, I64};
+use gort_codegen::{Data, DataId, KeyPart, Operand};
+use gort_golang::Name;
+use gort_golang::syntax::ChanDir;
+use gort_golang::types::{Basic, Class, Lookup, MemberName, Type, TypeId};
+
+use crate::Body;
+use crate::shapes::{int, truth};
+
+/// An entry of a method table is the method's id, which is one more than its slot, and its code.
+const ENTRY: usize = 16;
+
+pub(crate) struct Described {
+    ty: TypeId,
+    data: DataId,
+    is_written: bool,
+    /// Its methods that have no entry yet.
+    methods: Vec<Arc<Lookup>>,
+}
+
+/// The words of some fields of a struct, by their names.
+type Record<'a> = [(&'a str, Vec<Operand>)];
+
+fn write(data: &mut Data, offset: usize, word: Operand) {
+    match word {
+        Operand::Const(ty, bits) => {
+            data.bytes[offset..][..ty.size()].copy_from_slice(&bits.to_le_bytes()[..ty.size()])
+        }
+        link => data.links.push((offset, link)),
+    }
+}
+
+/// The values of `reflect.Kind`.
+fn kind_number(kind: &Type) -> u64 {
+    match *kind {
+        Type::Basic(Basic::String) => 24,
+        Type::Basic(Basic::UnsafePointer) => 26,
+        Type::Basic(basic) => basic as u64,
+        Type::Array { .. } => 17,
+        Type::Chan { .. } => 18,
+        Type::Func(_) => 19,
+        Type::Interface(_) => 20,
+        Type::Map { .. } => 21,
+        Type::Pointer(_) => 22,
+        Type::Slice(_) => 23,
+        _ => 25,
+    }
+}
+
+impl Body<'_, '_> {
+    /// Data of `size` bytes, with these words at their offsets.
+    pub fn read_only(
+        &mut self,
+        size: usize,
+        words: impl IntoIterator<Item = (usize, Operand)>,
+    ) -> DataId {
+        let data = self.code.module.constant("", vec![0; size]);
+        words
+            .into_iter()
+            .for_each(|(offset, word)| write(&mut self.code.module[data], offset, word));
+        data
+    }
+
+    fn abi_type(&mut self, name: &str) -> TypeId {
+        let object = self.library_member("internal/abi", name);
+        self.program().object_type(object)
+    }
+
+    /// The offset and the type of a field of one of the structs of `internal/abi`.
+    fn abi_field(&mut self, owner: TypeId, name: &str) -> (usize, TypeId) {
+        let fields = self.fields(owner);
+        let index =
+            fields.iter().position(|field| self.world.program.text(field.name.name) == name);
+        let index = index.expect("internal/abi declares every field that is written");
+        (self.shape(owner).offsets[index], fields[index].ty)
+    }
+
+    fn write_record(&mut self, data: DataId, start: usize, owner: TypeId, record: &Record) {
+        for (name, words) in record {
+            let offset = start + self.abi_field(owner, name).0;
+            words.iter().enumerate().for_each(|(index, &word)| {
+                write(&mut self.code.module[data], offset + 8 * index, word)
+            });
+        }
+    }
+
+    /// The parts of a slice of structs.
+    fn records(&mut self, name: &str, records: &[Vec<(&str, Vec<Operand>)>]) -> Vec<Operand> {
+        let owner = self.abi_type(name);
+        let size = self.shape(owner).size;
+        let data = self.read_only(size * records.len(), []);
+        records
+            .iter()
+            .enumerate()
+            .for_each(|(index, record)| self.write_record(data, index * size, owner, record));
+        vec![data.into(), int(records.len()), int(records.len())]
+    }
+
+    fn string(&mut self, text: impl AsRef<[u8]>) -> Vec<Operand> {
+        vec![self.text(text.as_ref()).into(), int(text.as_ref().len())]
+    }
+
+    pub fn descriptor(&mut self, ty: TypeId) -> DataId {
+        let tables = &mut self.world.tables;
+        *tables.descriptors.entry(ty).or_insert_with(|| {
+            let data = self
+                .code
+                .module
+                .constant(format!("type {}", self.world.program.type_string(ty)), []);
+            tables.described.push(Described { ty, data, is_written: false, methods: Vec::new() });
+            data
+        })
+    }
+
+    pub fn selector(&mut self, method: (MemberName, TypeId)) -> usize {
+        let selectors = &mut self.world.tables.selectors;
+        let next = selectors.len();
+        *selectors.entry(method).or_insert(next)
+    }
+
+    fn entry_offset(&mut self, slot: usize) -> usize {
+        let header = self.abi_type("Type");
+        self.shape(header).size + slot * ENTRY
+    }
+
+    /// Where, in a descriptor, the code of a method is.
+    pub fn code_offset(&mut self, method: (MemberName, TypeId)) -> usize {
+        let slot = self.selector(method);
+        self.entry_offset(slot) + 8
+    }
+
+    /// Writes the descriptors and table entries that are wanted so far, and says whether there were any.
+    pub fn complete_descriptors(&mut self) -> bool {
+        let (mut index, mut progressed) = (0, false);
+        while let Some(described) = self.world.tables.described.get_mut(index) {
+            let (ty, data, mut methods) =
+                (described.ty, described.data, std::mem::take(&mut described.methods));
+            if !std::mem::replace(&mut described.is_written, true) {
+                methods =
+                    if self.is_interface(ty) { Vec::new() } else { self.program().method_set(ty) };
+                self.describe(ty, data, &methods);
+                progressed = true;
+            }
+            methods.retain(|method| {
+                let slot = self.world.tables.selectors.get(&(method.name, method.ty)).copied();
+                slot.inspect(|&slot| self.add_entry(ty, data, slot, method));
+                progressed |= slot.is_some();
+                slot.is_none()
+            });
+            self.world.tables.described[index].methods = methods;
+            index += 1;
+        }
+        progressed
+    }
+
+    fn add_entry(&mut self, ty: TypeId, data: DataId, slot: usize, method: &Lookup) {
+        let (code, offset, header) =
+            (self.interface_entry(ty, method), self.entry_offset(slot), self.abi_type("Type"));
+        if self.code.module[data].bytes.len() < offset + ENTRY {
+            self.code.module[data].bytes.resize(offset + ENTRY, 0);
+            self.write_record(data, 0, header, &[("Slots", vec![int(slot + 1)])]);
+        }
+        write(&mut self.code.module[data], offset, int(slot + 1));
+        write(&mut self.code.module[data], offset + 8, code.into());
+    }
+
+    fn describe(&mut self, ty: TypeId, data: DataId, methods: &[Arc<Lookup>]) {
+        let (header, shape, kind) = (self.abi_type("Type"), self.shape(ty), self.kind(ty));
+        self.code.module[data].bytes = vec![0; self.shape(header).size];
+        let (spelling, comparable) =
+            (self.program().type_string(ty), self.program().is_comparable(ty));
+        let program = &*self.world.program;
+        let (name, package) = match program[ty] {
+            Type::Named { decl, .. } => match program[program[decl].object].package {
+                Some(package) => (
+                    spelling.split_once('.').map_or("", |(_, name)| name),
+                    program[package].path.clone(),
+                ),
+                None => (&*spelling, String::new()),
+            },
+            Type::Basic(Basic::UnsafePointer) => ("Pointer", "unsafe".into()),
+            Type::Basic(_) => (&*spelling, String::new()),
+            _ => ("", String::new()),
+        };
+        let mut record = vec![
+            ("Comparer", vec![if comparable { self.comparer(ty).into() } else { Operand::NULL }]),
+            ("Layout", vec![shape.layout.into()]),
+            ("Size", vec![int(shape.size)]),
+            ("Kind", vec![Operand::Const(I8, kind_number(&kind))]),
+            ("Align", vec![Operand::Const(I8, self.code.module[shape.layout].align() as u64)]),
+            ("Direct", vec![truth(self.is_direct(ty))]),
+            ("Comparable", vec![truth(comparable)]),
+            ("String", self.string(&spelling)),
+            ("Name", self.string(name)),
+            ("PkgPath", self.string(package)),
+            (
+                "NumMethod",
+                vec![int(methods.iter().filter(|method| method.name.package.is_none()).count())],
+            ),
+        ];
+        if let Type::Pointer(elem)
+        | Type::Slice(elem)
+        | Type::Array { elem, .. }
+        | Type::Chan { elem, .. }
+        | Type::Map { value: elem, .. } = kind
+        {
+            record.push(("Elem", vec![self.descriptor(elem).into()]));
+        }
+        record.extend(self.particulars(ty, kind));
+        self.write_record(data, 0, header, &record);
+    }
+
+    /// The fields of a descriptor that only one kind of type has.
+    fn particulars(&mut self, ty: TypeId, kind: Type) -> Vec<(&'static str, Vec<Operand>)> {
+        let name_of = |this: &mut Self, member: MemberName| {
+            this.string(this.world.program.text(member.name).to_owned())
+        };
+        match kind {
+            Type::Array { len, .. } => vec![("Len", vec![Operand::Const(I64, len)])],
+            Type::Chan { dir, .. } => {
+                let bits =
+                    u64::from(dir != ChanDir::Send) | u64::from(dir != ChanDir::Receive) << 1;
+                vec![("Dir", vec![Operand::Const(I8, bits)])]
+            }
+            Type::Map { key, .. } => vec![
+                ("Key", vec![self.descriptor(key).into()]),
+                ("MapType", vec![self.map_type(ty).into()]),
+            ],
+            Type::Func(signature) => {
+                let [params, results] = [signature.params, signature.results].map(|types| {
+                    let words: Vec<_> = types
+                        .iter()
+                        .enumerate()
+                        .map(|(index, &ty)| (8 * index, self.descriptor(ty).into()))
+                        .collect();
+                    vec![
+                        self.read_only(8 * types.len(), words).into(),
+                        int(types.len()),
+                        int(types.len()),
+                    ]
+                });
+                vec![
+                    ("In", params),
+                    ("Out", results),
+                    ("Variadic", vec![truth(signature.variadic)]),
+                ]
+            }
+            Type::Struct(fields) => {
+                let offsets = self.shape(ty).offsets.clone();
+                let describe = |(field, offset): (&gort_golang::types::Field, usize)| {
+                    let package =
+                        field.name.package.map(|package| self.world.program[package].path.clone());
+                    vec![
+                        ("Name", name_of(self, field.name)),
+                        ("PkgPath", self.string(package.unwrap_or_default())),
+                        ("Tag", self.string(&field.tag)),
+                        ("Type", vec![self.descriptor(field.ty).into()]),
+                        ("Offset", vec![int(offset)]),
+                        ("Embedded", vec![truth(field.embedded)]),
+                    ]
+                };
+                let fields: Vec<_> = fields.iter().zip(offsets).map(describe).collect();
+                vec![("Fields", self.records("Field", &fields))]
+            }
+            Type::Interface(interface) => {
+                let describe = |&method: &(MemberName, TypeId)| {
+                    let slot = self.selector(method);
+                    vec![
+                        ("Name", name_of(self, method.0)),
+                        ("ID", vec![int(slot + 1)]),
+                        ("Slot", vec![int(slot)]),
+                    ]
+                };
+                let methods: Vec<_> = interface.methods.iter().map(describe).collect();
+                vec![("Methods", self.records("Method", &methods))]
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    /// How the runtime compares and hashes values of a comparable type.
+    pub fn comparer(&mut self, ty: TypeId) -> DataId {
+        let ty = self.program().underlying(ty);
+        if let Some(&known) = self.world.tables.comparers.get(&ty) {
+            return known;
+        }
+        let (parts, is_direct) = (self.key_parts(ty), self.is_direct(ty));
+        let data = self.code.module.key_type("", &parts, is_direct);
+        self.world.tables.comparers.insert(ty, data);
+        data
+    }
+
+    fn key_parts(&mut self, ty: TypeId) -> Vec<(usize, KeyPart)> {
+        let shape = self.shape(ty);
+        let part = match self.kind(ty) {
+            Type::Struct(fields) => {
+                let named = fields
+                    .iter()
+                    .zip(&shape.offsets)
+                    .filter(|(field, _)| field.name.name != Name::BLANK);
+                let moved = |(field, &start): (&gort_golang::types::Field, &usize)| {
+                    self.key_parts(field.ty)
+                        .into_iter()
+                        .map(move |(offset, part)| (start + offset, part))
+                };
+                return named.flat_map(moved).collect();
+            }
+            Type::Array { len, elem } => match (self.shape(elem).size, &self.key_parts(elem)[..]) {
+                (stride, &[(_, KeyPart::Bytes(size))]) if size == stride => {
+                    KeyPart::Bytes(shape.size)
+                }
+                (stride, _) => {
+                    KeyPart::Array { element: self.comparer(elem), stride, len: len as usize }
+                }
+            },
+            Type::Interface(_) => {
+                let header = self.abi_type("Type");
+                KeyPart::Interface { key_at: self.abi_field(header, "Comparer").0 }
+            }
+            _ if self.is(ty, Class::STRING) => KeyPart::String,
+            _ if self.is(ty, Class::FLOAT.or(Class::COMPLEX)) => {
+                let float = |&(offset, scalar): &(i64, gort_codegen::Type)| {
+                    (offset as usize, if scalar.size() == 4 { KeyPart::F32 } else { KeyPart::F64 })
+                };
+                return shape.leaves.iter().flatten().map(float).collect();
+            }
+            _ => KeyPart::Bytes(shape.size),
+        };
+        vec![(0, part)]
+    }
+
+    pub fn map_type(&mut self, ty: TypeId) -> DataId {
+        let ty = self.program().underlying(ty);
+        let Type::Map { key, value } = self.kind(ty) else {
+            unreachable!("the checker has seen a map")
+        };
+        let (comparer, key, value) =
+            (self.comparer(key), self.shape(key).layout, self.shape(value).layout);
+        *self
+            .world
+            .tables
+            .map_types
+            .entry(ty)
+            .or_insert_with(|| self.code.module.map_type("", comparer, key, value))
+    }
+}

@@ -1,0 +1,422 @@
+//! Functions: declared ones, literals, and the wrappers that adapt one way of calling to another.
+
+use std::sync::Arc;
+
+use gort_codegen::Type::Ptr;
+use gort_codegen::{DataId, Exit, FunctionId, Op, Operand, Service, Type as Scalar};
+use gort_golang::syntax::{Expr, ExprId, FuncId};
+use gort_golang::types::{Lookup, Signature, TypeId, Types};
+use gort_golang::{Function, ObjectId, ObjectKind};
+
+use crate::calls::Callee;
+use crate::places::{At, Place};
+use crate::{Body, Generics, Parts, Value};
+
+/// A variable that a closure takes with it: its address, or its parts if it never changes.
+pub(crate) struct Capture {
+    object: ObjectId,
+    place: Place,
+}
+
+impl<'p> Body<'_, 'p> {
+    pub fn library_member(&self, package: &str, name: &str) -> ObjectId {
+        let program = &*self.world.program;
+        let member = program.package(package).and_then(|package| program.member(package, name));
+        member.unwrap_or_else(|| panic!("the library declares {package}.{name}"))
+    }
+
+    /// Calls a function of package runtime, with the parts of its arguments.
+    pub fn runtime(&mut self, name: &str, arguments: Vec<Operand>) -> Parts {
+        let function = self.runtime_function(name);
+        let results = self.code.module[function].results.clone();
+        self.code.call(function, arguments, &results).into_iter().map(Operand::from).collect()
+    }
+
+    pub fn runtime_function(&mut self, name: &str) -> FunctionId {
+        let ObjectKind::Func(func) = self.world.program[self.library_member("runtime", name)].kind
+        else {
+            unreachable!("runtime.{name} is a function")
+        };
+        self.instance(func, Types::default())
+    }
+
+    /// The declared function that an expression names, if it names one.
+    pub fn named_function(&mut self, expr: ExprId) -> Option<FunctionId> {
+        let program = &*self.world.program;
+        let expr = program.unparen(expr);
+        if let Some(instance) = program.instance(expr).cloned() {
+            let args = instance.args.iter().map(|&arg| self.concrete(arg)).collect();
+            return Some(self.instance(instance.func, args));
+        }
+        let is_name = matches!(program[expr].kind, Expr::Name(_) | Expr::Selector { .. });
+        let ObjectKind::Func(func) = program[program.object_of(expr).filter(|_| is_name)?].kind
+        else {
+            return None;
+        };
+        Some(self.instance(func, Types::default()))
+    }
+
+    /// A declared function with these type arguments. Its body is lowered later.
+    pub fn instance(&mut self, func: FuncId, args: Types) -> FunctionId {
+        if let Some(&known) = self.world.tables.functions.get(&(func, args.clone())) {
+            return known;
+        }
+        if let Err(errors) = self.program().check_body(func) {
+            self.world.error.get_or_insert(errors.into());
+        }
+        let source = self.world.program.function(func).clone();
+        let outer = std::mem::replace(
+            &mut self.generics,
+            Generics { params: source.type_params.clone(), args: args.clone() },
+        );
+        let receiver = source.receiver.map(|receiver| self.variable_type(receiver));
+        let leading = receiver.map_or(Vec::new(), |ty| self.shape(ty).scalars());
+        let (name, signature) =
+            (self.function_name(&source, receiver), self.concrete(source.signature));
+        self.generics = outer;
+
+        let id = self.declare_function(name, &leading, signature);
+        let location = self.world.program.location(self.world.program[func].span);
+        (self.code.module[id].file, self.code.module[id].line) = (location.file, location.line);
+        self.world.tables.functions.insert((func, args.clone()), id);
+        self.world.tables.unlowered.push_back((func, args, id));
+        id
+    }
+
+    /// Go's name for it, such as `main.(*List[...]).Push`.
+    fn function_name(&self, source: &Function, receiver: Option<TypeId>) -> String {
+        let program = &*self.world.program;
+        let own = source.object.map_or("", |object| program.text(program[object].name));
+        let (package, generic) = (
+            &program[source.package].path,
+            if source.type_params.is_empty() { "" } else { "[...]" },
+        );
+        let Some(receiver) = receiver.map(|ty| program.type_string(ty)) else {
+            return format!("{package}.{own}{generic}");
+        };
+        let base = receiver.split(['.', '[']).nth(1).unwrap_or_default();
+        if receiver.starts_with('*') {
+            format!("{package}.(*{base}{generic}).{own}")
+        } else {
+            format!("{package}.{base}{generic}.{own}")
+        }
+    }
+
+    /// Declares a function that takes `leading` and then what a Go function of type `ty` does.
+    pub fn declare_function(&mut self, name: String, leading: &[Scalar], ty: TypeId) -> FunctionId {
+        let signature = self.signature(ty);
+        let (params, results) = self.machine_signature(&signature);
+        let (id, file) = (
+            self.code.module.declare(name, &[leading, &params].concat(), &results),
+            self.code.function().file.clone(),
+        );
+        (self.code.module[id].file, self.code.module[id].line) = (file, self.code.line);
+        id
+    }
+
+    /// Writes another function. `write` gets its parameters.
+    pub fn nested<T>(
+        &mut self,
+        id: FunctionId,
+        write: impl FnOnce(&mut Body<'_, 'p>, &[Operand]) -> T,
+    ) -> T {
+        let mut body = Body::new(self.code.module.define(id), self.world, self.generics.clone());
+        body.source = self.source.clone();
+        let params: Vec<_> =
+            (0..body.code.function().params).map(|index| body.code.param(index).into()).collect();
+        let written = write(&mut body, &params);
+        body.code
+            .function()
+            .blocks
+            .iter_mut()
+            .for_each(|block| _ = block.exit.get_or_insert(Exit::Unreachable));
+        written
+    }
+
+    pub fn lower_instance(&mut self, func: FuncId, args: Types, id: FunctionId) {
+        let (source, directives) =
+            (self.world.program.function(func).clone(), self.world.program[func].kind.directives);
+        self.code.module[id].noinline =
+            self.world.program.directives(directives, "noinline").next().is_some();
+        let directive = self.world.program.directives(directives, "gort").next().map(str::to_owned);
+        let directive = directive.filter(|_| self.world.program[source.package].is_library);
+        self.code.module[id].wrapper = directive.is_some();
+        self.nested(id, |body, params| {
+            body.generics = Generics { params: source.type_params.clone(), args };
+            if source.body.is_some() {
+                body.function_body(source, params)
+            } else {
+                body.intrinsic(&directive.unwrap_or_default(), params)
+            }
+        });
+    }
+
+    /// The body of a function that `//go:gort op NAME` or `//go:gort host NAME` supplies.
+    fn intrinsic(&mut self, directive: &str, params: &[Operand]) {
+        let call = match directive.split_once(' ') {
+            Some(("op", name)) => Op::named(name).map(|op| (op, params.to_vec())),
+            Some(("host", name)) => self
+                .world
+                .tables
+                .externs
+                .get(name)
+                .map(|&host| (Op::Call, [&[host], params].concat())),
+            _ => None,
+        };
+        let Some((op, operands)) = call else {
+            return self.unsupported(format!("missing function body {directive}").trim_end());
+        };
+        let results: Vec<_> =
+            self.code.function().results.clone().into_iter().map(|ty| self.code.var(ty)).collect();
+        self.code.assign(&results, op, operands);
+        self.code.ret(results);
+    }
+
+    /// Takes the parts of a value of type `ty` off the front of `params`.
+    pub fn take(&mut self, params: &mut &[Operand], ty: TypeId) -> Value {
+        let count = self.shape(ty).scalars().len();
+        Value {
+            ty,
+            parts: params.split_off(..count).expect("there is a parameter for each part").into(),
+        }
+    }
+
+    fn function_body(&mut self, source: Arc<Function>, mut params: &[Operand]) {
+        self.source = Some(source.clone());
+        for &object in source.receiver.iter().chain(&source.params) {
+            let ty = self.variable_type(object);
+            let value = self.take(&mut params, ty);
+            if self.needs_cell(object, false) {
+                self.declare(object, Some(&value), false);
+            } else {
+                let (name, place) = (
+                    self.world.program.text(self.world.program[object].name).to_owned(),
+                    self.as_place(value.clone()),
+                );
+                value.parts.iter().for_each(|&part| {
+                    self.code.function()[crate::places::var(part)].name = name.as_str().into()
+                });
+                self.variables.insert(object, place);
+            }
+        }
+        let results: Vec<_> =
+            source.results.iter().map(|&object| self.declare(object, None, true)).collect();
+
+        let (leave, recovered) = (self.code.new_block(), self.code.new_block());
+        self.leave = Some(leave);
+        let body = source.body.expect("it is not an intrinsic");
+        self.stmt(body);
+        self.code.fall_into(leave);
+        self.code.effect(Op::RunDefers, ());
+        self.code.fall_into(recovered);
+        self.code.function().recovered = Some(recovered);
+        let mut returned = Vec::new();
+        for place in results {
+            let value = self.load(&place);
+            match self.shape(value.ty).is_large() {
+                true => self.store(
+                    &Place::memory(value.ty, *params.split_off_first().expect("it has a place")),
+                    &value,
+                ),
+                false => returned.extend(value.parts),
+            }
+        }
+        self.code.ret(returned);
+    }
+
+    /// The variables, and the words that a closure needs for them.
+    pub fn captures(&mut self, objects: &[ObjectId]) -> (Vec<Capture>, Vec<Operand>) {
+        let captures: Vec<_> = objects
+            .iter()
+            .map(|&object| Capture { object, place: self.variable(object) })
+            .collect();
+        let words = |capture: &Capture| match &capture.place.at {
+            At::Parts(parts) => parts.to_vec(),
+            _ => vec![self.address(&capture.place)],
+        };
+        let words = captures.iter().flat_map(words).collect();
+        (captures, words)
+    }
+
+    /// Loads the words of a closure, which have these types.
+    pub fn unpack_closure(&mut self, closure: Operand, types: &[Scalar]) -> Vec<Operand> {
+        types
+            .iter()
+            .zip(1i64..)
+            .map(|(&ty, index)| self.code.typed(ty, Op::Load, (closure, 8 * index)).into())
+            .collect()
+    }
+
+    pub fn scalars(&self, operands: &[Operand]) -> Vec<Scalar> {
+        operands.iter().map(|&operand| self.code.type_of(operand)).collect()
+    }
+
+    pub fn bind_captures(&mut self, captures: Vec<Capture>, mut words: &[Operand]) {
+        for Capture { object, place: Place { ty, at } } in captures {
+            let place = match at {
+                At::Parts(_) => Place { ty, at: At::Parts(self.take(&mut words, ty).parts) },
+                _ => Place::memory(ty, *words.split_off_first().expect("there is a word for it")),
+            };
+            self.variables.insert(object, place);
+        }
+    }
+
+    pub fn closure(&mut self, function: FunctionId, words: &[Operand]) -> Operand {
+        match words {
+            [] => self.read_only(8, [(0, function.into())]).into(),
+            _ => self.op(Op::Closure, [&[function.into()], words].concat()),
+        }
+    }
+
+    /// A name for the next function inside this one.
+    pub fn inner_name(&mut self, kind: &str) -> String {
+        self.literals += 1;
+        format!("{}{kind}{}", self.code.function().name.clone(), self.literals)
+    }
+
+    /// The code of a literal, and its closure.
+    pub fn function_literal(&mut self, literal: FuncId) -> (FunctionId, Operand) {
+        let source = self.world.program.function(literal).clone();
+        let is_inside_literal = self.source.as_ref().is_some_and(|outer| outer.object.is_none());
+        let (name, ty) = (
+            self.inner_name(if is_inside_literal { "." } else { ".func" }),
+            self.concrete(source.signature),
+        );
+        self.at_span(self.world.program[literal].span);
+        let (id, (captures, words)) =
+            (self.declare_function(name, &[Ptr], ty), self.captures(&source.captures));
+        let types = self.scalars(&words);
+        self.nested(id, |body, params| {
+            let words = body.unpack_closure(params[0], &types);
+            body.bind_captures(captures, &words);
+            body.function_body(source, &params[1..]);
+        });
+        (id, self.closure(id, &words))
+    }
+
+    /// Writes a wrapper, which passes on all but its first `leading` parameters to what `find` gives.
+    fn forwarder(
+        &mut self,
+        id: FunctionId,
+        leading: usize,
+        find: impl FnOnce(&mut Body<'_, 'p>, &[Operand]) -> Callee,
+    ) -> FunctionId {
+        self.code.module[id].wrapper = true;
+        self.nested(id, |body, params| {
+            let Callee { code, leading: mut arguments } = find(body, &params[..leading]);
+            arguments.extend(&params[leading..]);
+            let results = body.code.function().results.clone();
+            let results = body.code.call(code, arguments, &results);
+            body.code.ret(results);
+        });
+        id
+    }
+
+    /// The closure of a declared function.
+    pub fn function_value(&mut self, function: FunctionId) -> DataId {
+        if let Some(&known) = self.world.tables.function_values.get(&function) {
+            return known;
+        }
+        let module = &mut *self.code.module;
+        let (params, results) = (
+            [vec![Ptr], module[function].param_types()].concat(),
+            module[function].results.clone(),
+        );
+        let id = module.declare(module[function].name.clone(), &params, &results);
+        self.forwarder(id, 1, |_, _| Callee::direct(function));
+        let data = self.read_only(8, [(0, id.into())]);
+        self.world.tables.function_values.insert(function, data);
+        data
+    }
+
+    /// What a method table leads to: a function of an interface's data word.
+    pub fn interface_entry(&mut self, ty: TypeId, method: &Lookup) -> FunctionId {
+        let name = format!(
+            "{}.{}",
+            self.program().type_string(ty),
+            self.world.program.text(method.name.name)
+        );
+        let id = self.declare_function(name, &[Ptr], method.ty);
+        self.forwarder(id, 1, |body, data| {
+            let receiver = if body.is_direct(ty) {
+                Place { ty, at: At::Parts(data.into()) }
+            } else {
+                Place::memory(ty, data[0])
+            };
+            body.method(receiver, method, false)
+        })
+    }
+
+    /// `T.m`.
+    pub fn method_expr(&mut self, selector: ExprId, base: ExprId, ty: TypeId) -> Value {
+        let (receiver, name) = (self.type_of(base), self.inner_name(".method"));
+        let (method, id) =
+            (self.selected(selector, receiver), self.declare_function(name, &[Ptr], ty));
+        let leading = 1 + self.shape(receiver).scalars().len();
+        self.forwarder(id, leading, |body, params| {
+            let receiver = body.as_place(Value { ty: receiver, parts: params[1..].into() });
+            body.method(receiver, &method, false)
+        });
+        Value::scalar(ty, self.closure(id, &[]))
+    }
+
+    /// `x.m`.
+    pub fn method_value(&mut self, selector: ExprId, base: ExprId, ty: TypeId) -> Value {
+        let receiver = self.place(base);
+        let method = self.selected(selector, receiver.ty);
+        let Callee { code, leading } = self.method(receiver, &method, true);
+        let large_receiver = self.large_receiver(&method);
+        let (words, name) = ([&[code], &leading[..]].concat(), self.inner_name(".bound"));
+        let (types, id) = (self.scalars(&words), self.declare_function(name, &[Ptr], ty));
+        self.forwarder(id, 1, |body, closure| {
+            let mut leading = body.unpack_closure(closure[0], &types);
+            let loaded = leading.remove(0);
+            // The method may change its copy, and the closure may be called again.
+            large_receiver.inspect(|&ty| leading[0] = body.spill(&Value::scalar(ty, leading[0])));
+            Callee { code: if let Operand::Function(_) = code { code } else { loaded }, leading }
+        });
+        Value::scalar(ty, self.closure(id, &words))
+    }
+
+    /// A closure with no parameters or results, which does `work` with `words`.
+    pub fn thunk(
+        &mut self,
+        words: &[Operand],
+        work: impl FnOnce(&mut Body<'_, 'p>, &[Operand]),
+    ) -> (FunctionId, Operand) {
+        let nothing =
+            Signature { params: Types::default(), results: Types::default(), variadic: false };
+        let (ty, name) = (
+            self.program().intern(gort_golang::types::Type::Func(nothing)),
+            self.code.function().name.clone(),
+        );
+        let is_variable = |word: &Operand| matches!(word, Operand::Var(_));
+        let captured: Vec<_> = words.iter().copied().filter(is_variable).collect();
+        let (types, id) = (self.scalars(&captured), self.declare_function(name, &[Ptr], ty));
+        self.code.module[id].wrapper = true;
+        self.nested(id, |body, params| {
+            let mut loaded = body.unpack_closure(params[0], &types).into_iter();
+            let words: Vec<_> = words
+                .iter()
+                .map(|word| is_variable(word).then(|| loaded.next()).flatten().unwrap_or(*word))
+                .collect();
+            work(body, &words);
+            body.code.ret(());
+        });
+        (id, self.closure(id, &captured))
+    }
+
+    /// Makes the rest of the function the outermost of a goroutine: a panic that gets this far is put
+    /// into words, while its value still exists.
+    pub fn explain_panics(&mut self) {
+        let (pad, rest) = (self.code.new_block(), self.code.new_block());
+        self.code.jump(rest);
+        self.code.block = pad;
+        self.code.current().cold = true;
+        self.runtime("explainPanic", Vec::new());
+        self.code.effect(Service::Resume, ());
+        self.code.ret(());
+        self.code.block = rest;
+        self.code.current().unwind = Some(pad);
+    }
+}

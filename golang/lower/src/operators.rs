@@ -1,0 +1,237 @@
+//! Unary and binary operators.
+
+use gort_codegen::Type::{F64, I64};
+use gort_codegen::{BlockId, Op, Operand, Service};
+use gort_golang::Name;
+use gort_golang::syntax::{BinaryOp, Expr, ExprId, UnaryOp};
+use gort_golang::types::{Class, Type, TypeId};
+use smallvec::smallvec;
+
+use crate::shapes::{int, truth};
+use crate::slices::Check;
+use crate::{Body, Parts, Value};
+
+impl Body<'_, '_> {
+    pub fn unary(&mut self, op: UnaryOp, Value { ty, parts }: Value) -> Value {
+        let apply = |part| match op {
+            UnaryOp::Negate => self.op(Op::Neg, (part,)),
+            UnaryOp::Complement => self.op(Op::Not, (part,)),
+            UnaryOp::Not => self.not(part),
+            _ => part,
+        };
+        Value { ty, parts: parts.into_iter().map(apply).collect() }
+    }
+
+    /// Ends the block by going one way or the other.
+    pub fn branch_on(&mut self, condition: ExprId, then: BlockId, otherwise: BlockId) {
+        let condition = self.world.program.unparen(condition);
+        match self.world.program[condition].kind {
+            _ if self.world.program.constant(condition).is_some() => {}
+            Expr::Unary { op: UnaryOp::Not, operand } => {
+                return self.branch_on(operand, otherwise, then);
+            }
+            Expr::Binary { op: op @ (BinaryOp::LogicalAnd | BinaryOp::LogicalOr), left, right } => {
+                let next = self.code.new_block();
+                if op == BinaryOp::LogicalAnd {
+                    self.branch_on(left, next, otherwise)
+                } else {
+                    self.branch_on(left, then, next)
+                }
+                self.code.block = next;
+                return self.branch_on(right, then, otherwise);
+            }
+            _ => {}
+        }
+        let holds = self.expr(condition).parts[0];
+        self.code.branch(holds, then, otherwise);
+    }
+
+    pub fn binary_expr(
+        &mut self,
+        expr: ExprId,
+        op: BinaryOp,
+        left: ExprId,
+        right: ExprId,
+    ) -> Value {
+        if let BinaryOp::LogicalAnd | BinaryOp::LogicalOr = op {
+            let result = self.code.value(Op::Move, (truth(false),));
+            let (holds, after) = (self.code.new_block(), self.code.new_block());
+            self.branch_on(expr, holds, after);
+            self.code.block = holds;
+            self.code.set(result, truth(true));
+            self.code.fall_into(after);
+            return Value::scalar(TypeId::BOOL, result);
+        }
+        if let Some(other) =
+            [(left, right), (right, left)].into_iter().find(|&(nil, _)| self.is_nil(nil))
+        {
+            let first_word = self.expr(other.1).parts[0];
+            return Value::scalar(
+                TypeId::BOOL,
+                self.op(
+                    if op == BinaryOp::Eq { Op::Eq } else { Op::Ne },
+                    (first_word, Operand::NULL),
+                ),
+            );
+        }
+        let (x, y) = (self.expr(left), self.expr(right));
+        self.at(right);
+        self.binary(op, x, y)
+    }
+
+    pub fn binary(&mut self, op: BinaryOp, x: Value, y: Value) -> Value {
+        let ty = x.ty;
+        let part = match op {
+            BinaryOp::Eq => return Value::scalar(TypeId::BOOL, self.equal(x, y)),
+            BinaryOp::Ne => {
+                let equal = self.equal(x, y);
+                return Value::scalar(TypeId::BOOL, self.not(equal));
+            }
+            BinaryOp::Lt | BinaryOp::Le => {
+                return Value::scalar(TypeId::BOOL, self.less(&x, &y, op == BinaryOp::Le));
+            }
+            BinaryOp::Gt | BinaryOp::Ge => {
+                return Value::scalar(TypeId::BOOL, self.less(&y, &x, op == BinaryOp::Ge));
+            }
+            BinaryOp::Shl | BinaryOp::Shr => self.shift(op, &x, &y),
+            _ if self.is(ty, Class::STRING) => {
+                return Value { ty, parts: self.runtime("concat", [x.parts, y.parts].concat()) };
+            }
+            _ if self.is(ty, Class::COMPLEX) => {
+                return Value { ty, parts: self.complex(op, &x.parts, &y.parts) };
+            }
+            _ => {
+                let unsigned = self.is(ty, Class::UNSIGNED);
+                let y = if op == BinaryOp::AndNot {
+                    self.op(Op::Not, (y.parts[0],))
+                } else {
+                    y.parts[0]
+                };
+                let op = match op {
+                    BinaryOp::Add => Op::Add,
+                    BinaryOp::Sub => Op::Sub,
+                    BinaryOp::Mul => Op::Mul,
+                    BinaryOp::Div if unsigned => Op::DivU,
+                    BinaryOp::Div => Op::Div,
+                    BinaryOp::Rem if unsigned => Op::RemU,
+                    BinaryOp::Rem => Op::Rem,
+                    BinaryOp::Or => Op::Or,
+                    BinaryOp::Xor => Op::Xor,
+                    _ => Op::And,
+                };
+                self.op(op, (x.parts[0], y))
+            }
+        };
+        Value::scalar(ty, part)
+    }
+
+    /// Go's shifts do not wrap their counts.
+    fn shift(&mut self, op: BinaryOp, x: &Value, count: &Value) -> Operand {
+        let (value, signed) = (x.parts[0], self.is(x.ty, Class::SIGNED));
+        let (scalar, wide) = (self.code.type_of(value), self.widen(count));
+        if self.is(count.ty, Class::SIGNED) && !matches!(wide, Operand::Const(..)) {
+            let is_natural = self.op(Op::Le, (0, wide));
+            self.check(is_natural, Check::NegativeShift, wide, int(0));
+        }
+        let width = 8 * scalar.size();
+        let in_range = self.op(Op::LtU, (wide, int(width)));
+        if op == BinaryOp::Shr && signed {
+            let count = self.op(Op::Choose, (in_range, wide, int(width - 1)));
+            return self.op(Op::Shr, (value, count));
+        }
+        let shifted = self.op(if op == BinaryOp::Shl { Op::Shl } else { Op::ShrU }, (value, wide));
+        self.op(Op::Choose, (in_range, shifted, Operand::Const(scalar, 0)))
+    }
+
+    /// An integer as an `i64`.
+    pub fn widen(&mut self, integer: &Value) -> Operand {
+        let signed = self.is(integer.ty, Class::SIGNED);
+        match integer.parts[0] {
+            Operand::Const(scalar, bits) if !signed || bits >> (8 * scalar.size() - 1) == 0 => {
+                Operand::Const(I64, bits)
+            }
+            part if self.code.type_of(part) == I64 => part,
+            part => self
+                .code
+                .typed(I64, if signed { Op::Convert } else { Op::ConvertU }, (part,))
+                .into(),
+        }
+    }
+
+    fn complex(&mut self, op: BinaryOp, x: &[Operand], y: &[Operand]) -> Parts {
+        if let BinaryOp::Add | BinaryOp::Sub = op {
+            let op = if op == BinaryOp::Add { Op::Add } else { Op::Sub };
+            return smallvec![self.op(op, (x[0], y[0])), self.op(op, (x[1], y[1]))];
+        }
+        let scalar = self.code.type_of(x[0]);
+        let wide = x
+            .iter()
+            .chain(y)
+            .map(|&part| self.code.typed(F64, Op::Convert, (part,)).into())
+            .collect();
+        let parts = self
+            .runtime(if op == BinaryOp::Mul { "multiplyComplex" } else { "divideComplex" }, wide);
+        parts.into_iter().map(|part| self.code.typed(scalar, Op::Convert, (part,)).into()).collect()
+    }
+
+    pub fn less(&mut self, x: &Value, y: &Value, or_equal: bool) -> Operand {
+        let (signed, unsigned) = if or_equal { (Op::Le, Op::LeU) } else { (Op::Lt, Op::LtU) };
+        if self.is(x.ty, Class::STRING) {
+            let order = self.runtime("compareStrings", [&x.parts[..], &y.parts[..]].concat())[0];
+            return self.op(signed, (order, 0));
+        }
+        let op = if self.is(x.ty, Class::UNSIGNED) { unsigned } else { signed };
+        self.op(op, (x.parts[0], y.parts[0]))
+    }
+
+    pub fn equal(&mut self, x: Value, y: Value) -> Operand {
+        let ty = if self.is_interface(y.ty) { y.ty } else { x.ty };
+        let (x, y) = (self.coerce(x, ty), self.coerce(y, ty));
+        let in_memory = |this: &mut Self, x, y| {
+            let comparer = this.comparer(ty);
+            this.op(Service::ValuesEqual, (comparer, x, y))
+        };
+        match self.kind(ty) {
+            _ if self.shape(ty).is_large() => in_memory(self, x.parts[0], y.parts[0]),
+            Type::Interface(_) => {
+                let same_type = self.op(Op::Eq, (x.parts[0], y.parts[0]));
+                self.and_then(same_type, |this| {
+                    let (x, y) = (this.spill(&x), this.spill(&y));
+                    in_memory(this, x, y)
+                })
+            }
+            Type::Struct(fields) => {
+                let places = [self.as_place(x), self.as_place(y)];
+                let named =
+                    (0..fields.len()).filter(|&index| fields[index].name.name != Name::BLANK);
+                named.fold(truth(true), |so_far, index| {
+                    self.and_then(so_far, |this| {
+                        let [x, y] = places.each_ref().map(|place| {
+                            let field = this.field(place, index);
+                            this.load(&field)
+                        });
+                        this.equal(x, y)
+                    })
+                })
+            }
+            _ if self.is(ty, Class::STRING) => {
+                let same_len = self.op(Op::Eq, (x.parts[1], y.parts[1]));
+                let len = if let Operand::Const(..) = y.parts[1] { y.parts[1] } else { x.parts[1] };
+                if len == int(0) {
+                    same_len
+                } else {
+                    self.and_then(same_len, |this| {
+                        this.runtime("sameBytes", vec![x.parts[0], y.parts[0], len])[0]
+                    })
+                }
+            }
+            _ => {
+                let each: Vec<_> =
+                    x.parts.iter().zip(&y.parts).map(|(&x, &y)| self.op(Op::Eq, (x, y))).collect();
+                each.into_iter()
+                    .reduce(|all, one| self.op(Op::And, (all, one)))
+                    .unwrap_or(truth(true))
+            }
+        }
+    }
+}

@@ -1,0 +1,161 @@
+package runtime
+
+import (
+	"internal/abi"
+	"unsafe"
+)
+
+// Error is the type of the panics that the runtime raises.
+type Error interface {
+	error
+	// RuntimeError does nothing. It sets these errors apart from others.
+	RuntimeError()
+}
+
+// A plainError is a runtime error that is only its message.
+type plainError string
+
+func (e plainError) Error() string { return string(e) }
+func (plainError) RuntimeError()   {}
+
+// A PanicNilError is what panic(nil) panics with.
+type PanicNilError struct{ _ [0]*PanicNilError }
+
+func (*PanicNilError) Error() string {
+	return "panic called with nil argument (use GODEBUG=panicnil=1 to allow it)"
+}
+func (*PanicNilError) RuntimeError() {}
+
+func panicNil() { panic(new(PanicNilError)) }
+
+// A TypeAssertionError tells why a type assertion failed.
+type TypeAssertionError struct{ declared, held, wanted *abi.Type }
+
+func (*TypeAssertionError) RuntimeError() {}
+
+func (e *TypeAssertionError) Error() string {
+	const prefix = "interface conversion: "
+	isInterface := e.wanted.Kind == abi.InterfaceKind
+	switch {
+	case e.held == nil && isInterface:
+		return prefix + "interface is nil, not " + e.wanted.String
+	case e.held == nil:
+		return prefix + e.declared.String + " is nil, not " + e.wanted.String
+	case isInterface:
+		return prefix + e.held.String + " is not " + e.wanted.String + ": missing method " + e.held.Missing(e.wanted).Name
+	}
+	message := prefix + e.declared.String + " is " + e.held.String + ", not " + e.wanted.String
+	if e.held.String != e.wanted.String {
+		return message
+	} else if e.held.PkgPath != e.wanted.PkgPath {
+		return message + " (types from different packages)"
+	}
+	return message + " (types from different scopes)"
+}
+
+func failAssertion(declared, held, wanted *abi.Type) { panic(&TypeAssertionError{declared, held, wanted}) }
+
+func hasMethod(t *abi.Type, slot int) bool { return t.HasSlot(slot) }
+
+// A fault is a panic that the Rust side raised. Its own message follows it in memory.
+type fault struct{ code, x, y, messageLen int }
+
+// The codes of the runtime's faults, and the first of the compiler's checks.
+const (
+	faultNil = iota + 1
+	faultIndex
+	faultDivide
+	faultNilMap       = 10
+	faultUnhashable   = 11
+	faultIncomparable = 12
+	firstCheck        = 256
+)
+
+// checks has the message of each of the compiler's checks, where x and y stand for its operands. In
+// those of slice bounds, a negative x makes the rest after the bracket beside the point.
+var checks = [...]string{
+	"slice bounds out of range [:%x] with length %y",
+	"slice bounds out of range [:%x] with capacity %y",
+	"slice bounds out of range [%x:%y]",
+	"slice bounds out of range [::%x] with length %y",
+	"slice bounds out of range [::%x] with capacity %y",
+	"slice bounds out of range [:%x:%y]",
+	"slice bounds out of range [%x:%y:]",
+	"cannot convert slice with length %y to array or pointer to array with length %x",
+	"negative shift amount",
+	"makeslice: len out of range",
+	"makeslice: cap out of range",
+}
+
+func (*fault) RuntimeError() {}
+
+func (f *fault) Error() string {
+	const prefix = "runtime error: "
+	switch f.code {
+	case faultNil:
+		return prefix + "invalid memory address or nil pointer dereference"
+	case faultIndex:
+		return f.fill("index out of range [%x] with length %y")
+	case faultDivide:
+		return prefix + "integer divide by zero"
+	case faultNilMap:
+		return "assignment to entry in nil map"
+	case faultUnhashable:
+		return prefix + "hash of unhashable type " + (*(**abi.Type)(unsafe.Pointer(&f.x))).String
+	case faultIncomparable:
+		return prefix + "comparing uncomparable type " + (*(**abi.Type)(unsafe.Pointer(&f.x))).String
+	case firstCheck + len(checks):
+		return "makechan: size out of range"
+	}
+	if f.code >= firstCheck {
+		return f.fill(checks[f.code-firstCheck])
+	} else if f.messageLen == 0 {
+		return ""
+	}
+	return unsafe.String((*byte)(unsafe.Add(unsafe.Pointer(f), unsafe.Sizeof(*f))), f.messageLen)
+}
+
+func (f *fault) fill(template string) string {
+	text := []byte("runtime error: ")
+	for i := 0; i < len(template); i++ {
+		if template[i] != '%' {
+			if text = append(text, template[i]); template[i] == ']' && f.x < 0 {
+				break
+			}
+		} else if i++; template[i] == 'x' {
+			text = appendInteger(text, int64(f.x))
+		} else if f.x >= 0 {
+			text = appendInteger(text, int64(f.y))
+		}
+	}
+	return frozen(text)
+}
+
+//go:gort op reword_panic
+func rewordPanic(message string)
+
+// explainPanic is called by the outermost frame of a goroutine that is unwinding.
+func explainPanic() {
+	var text []byte
+	switch value := recover().(type) {
+	case nil:
+		return
+	case error:
+		text = append(text, value.Error()...)
+	case interface{ String() string }:
+		text = append(text, value.String()...)
+	default:
+		parts := abi.Unpack(value)
+		switch t := parts.Type; {
+		case t.Kind > abi.Complex128 && t.Kind != abi.String:
+			text = appendAddress(append(append(append(text, '('), t.String...), ") "...), parts.Data)
+		case t.PkgPath == "":
+			text = appendValue(text, parts)
+		case t.Kind == abi.String:
+			text = append(appendValue(append(append(text, t.String...), `("`...), parts), `")`...)
+		default:
+			text = append(appendValue(append(append(text, t.String...), '('), parts), ')')
+		}
+	}
+	rewordPanic(frozen(text))
+}

@@ -1,0 +1,152 @@
+// The compiler_*.go files hold what compiled code calls. This one has strings and slices.
+
+package runtime
+
+import (
+	"internal/abi"
+	"unicode/utf8"
+	"unsafe"
+)
+
+//go:gort op new_array
+func newElements(layout, n int) unsafe.Pointer
+
+//go:gort op array_capacity
+func roomFor(layout, n int) int
+
+//go:gort op swap_bytes
+func bigEndian(word uint64) uint64
+
+// growSlice moves a slice to an array that has room for wanted elements of the given layout and size.
+func growSlice(old unsafe.Pointer, length, capacity, wanted, layout, size int) (unsafe.Pointer, int) {
+	if wanted < 0 || size != 0 && wanted > 1<<46/size {
+		panic(plainError("runtime error: growslice: len out of range"))
+	}
+	if size == 0 {
+		return newElements(layout, 0), wanted
+	}
+	// Small slices double, and large ones grow by a quarter.
+	grown := 2 * capacity
+	if capacity >= 256 {
+		grown = capacity + (capacity+768)/4
+	}
+	grown = roomFor(layout, max(grown, wanted))
+	array := newElements(layout, grown)
+	abi.Move(array, old, uintptr(length*size))
+	return array, grown
+}
+
+func checkUnsafeLength(data unsafe.Pointer, length, most int, isString bool) {
+	if uint(length) > uint(most) || data == nil && length != 0 {
+		failUnsafeLength(uint(length) > uint(most), isString)
+	}
+}
+
+//go:noinline
+func failUnsafeLength(outOfRange, isString bool) {
+	function, cause := "unsafe.Slice", ": ptr is nil and len is not zero"
+	if isString {
+		function = "unsafe.String"
+	}
+	if outOfRange {
+		cause = ": len out of range"
+	}
+	panic(plainError("runtime error: " + function + cause))
+}
+
+// frozen makes a string of bytes that nothing will change again.
+func frozen(bytes []byte) string { return *(*string)(unsafe.Pointer(&bytes)) }
+
+func concat(a, b string) string {
+	if len(a) == 0 {
+		return b
+	} else if len(b) == 0 {
+		return a
+	}
+	both := make([]byte, len(a)+len(b))
+	copy(both, a)
+	copy(both[len(a):], b)
+	return frozen(both)
+}
+
+func sameBytes(a, b unsafe.Pointer, n int) bool {
+	for ; n >= 8; n -= 8 {
+		if *(*uint64)(unsafe.Add(a, n-8)) != *(*uint64)(unsafe.Add(b, n-8)) {
+			return false
+		}
+	}
+	for ; n > 0; n-- {
+		if *(*byte)(unsafe.Add(a, n-1)) != *(*byte)(unsafe.Add(b, n-1)) {
+			return false
+		}
+	}
+	return true
+}
+
+// compareStrings returns a number that is negative, zero or positive.
+func compareStrings(a unsafe.Pointer, lenA int, b unsafe.Pointer, lenB int) int {
+	n, i := min(lenA, lenB), 0
+	for ; i+8 <= n; i += 8 {
+		if x, y := *(*uint64)(unsafe.Add(a, i)), *(*uint64)(unsafe.Add(b, i)); x != y {
+			if bigEndian(x) < bigEndian(y) {
+				return -1
+			}
+			return 1
+		}
+	}
+	for ; i < n; i++ {
+		if x, y := *(*byte)(unsafe.Add(a, i)), *(*byte)(unsafe.Add(b, i)); x != y {
+			return int(x) - int(y)
+		}
+	}
+	return lenA - lenB
+}
+
+func stringOfBytes(bytes []byte) string {
+	own := make([]byte, len(bytes))
+	copy(own, bytes)
+	return frozen(own)
+}
+
+func bytesOfString(text string) []byte {
+	bytes := make([]byte, len(text))
+	copy(bytes, text)
+	return bytes
+}
+
+func stringOfRune(code int64) string {
+	if code != int64(rune(code)) {
+		code = utf8.RuneError
+	}
+	return frozen(utf8.AppendRune(nil, rune(code)))
+}
+
+func stringOfRunes(runes []rune) string {
+	bytes := make([]byte, 0, len(runes))
+	for _, r := range runes {
+		bytes = utf8.AppendRune(bytes, r)
+	}
+	return frozen(bytes)
+}
+
+func runesOfString(text string) []rune {
+	runes := make([]rune, 0, utf8.RuneCountInString(text))
+	for _, r := range text {
+		runes = append(runes, r)
+	}
+	return runes
+}
+
+// nextRune decodes the rune at an index of a string, and gives the index after it.
+func nextRune(text string, at int) (rune, int) {
+	if first := text[at]; first < utf8.RuneSelf {
+		return rune(first), at + 1
+	}
+	return nextWideRune(text, at)
+}
+
+//go:noinline
+func nextWideRune(text string, at int) (rune, int) {
+	r, size := utf8.DecodeRuneInString(text[at:])
+	return r, at + size
+}
