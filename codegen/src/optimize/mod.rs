@@ -32,22 +32,22 @@ pub(crate) struct Optimizer {
 impl Optimizer {
     /// The function's defers have been expanded.
     pub fn optimize(&mut self, module: &mut Module, id: FunctionId) {
-        let mut closures = simplify::run(&mut module[id]);
+        let mut closures = simplify::run(module, id);
         for _ in 0..INLINING_ROUNDS {
             if !inline::run(module, id, &self.costs, &closures) {
                 break;
             }
-            closures = simplify::run(&mut module[id]);
+            closures = simplify::run(module, id);
         }
         let (summary, moved_any) = escape::run(module, id, &self.summaries);
         if moved_any {
-            simplify::run(&mut module[id]);
+            simplify::run(module, id);
         }
         for _ in 0..PROMOTION_ROUNDS {
             if !promote::run(module, id) {
                 break;
             }
-            simplify::run(&mut module[id]);
+            simplify::run(module, id);
         }
         nil_checks::remove_repeated(&mut module[id]);
         self.summaries.insert(id, summary);

@@ -5,7 +5,7 @@ use fixedbitset::FixedBitSet;
 use super::blocks;
 use super::variables::{Variables, vars};
 use crate::flow::Flow;
-use crate::{Function, FunctionId, Inst, Op, Operand, Service, Type, Var};
+use crate::{Data, Function, FunctionId, Inst, Module, Op, Operand, Service, Type, Var};
 
 /// What a fixed variable is known to hold.
 #[derive(Clone, Copy)]
@@ -17,12 +17,13 @@ enum Fact {
 }
 
 /// It returns the functions of the closures whose calls have become direct.
-pub(super) fn run(function: &mut Function) -> Vec<FunctionId> {
+pub(super) fn run(module: &mut Module, id: FunctionId) -> Vec<FunctionId> {
+    let (function, data) = (&mut module.functions[id.index()], &module.data[..]);
     blocks::tidy(function);
     let flow = Flow::new(function);
     let variables = Variables::new(function, &flow);
     let mut forwarder =
-        Forwarder { facts: vec![None; function.vars.len()], variables, closures: Vec::new() };
+        Forwarder { facts: vec![None; function.vars.len()], variables, data, closures: Vec::new() };
     // In this order the assignment of a fixed variable comes before its reads.
     for &id in &flow.order {
         function[id].insts.retain_mut(|inst| forwarder.inst(inst));
@@ -33,15 +34,28 @@ pub(super) fn run(function: &mut Function) -> Vec<FunctionId> {
     forwarder.closures
 }
 
-struct Forwarder {
+struct Forwarder<'a> {
+    data: &'a [Data],
     facts: Vec<Option<Fact>>,
     variables: Variables,
     closures: Vec<FunctionId>,
 }
 
-impl Forwarder {
+impl Forwarder<'_> {
     fn fact(&self, operand: Operand) -> Option<Fact> {
-        if let Operand::Var(var) = operand { self.facts[var.index()] } else { None }
+        match operand {
+            Operand::Var(var) => self.facts[var.index()],
+            _ if let Some(Operand::Function(code)) = self.linked(operand, 0) => {
+                Some(Fact::Closure(code))
+            }
+            _ => None,
+        }
+    }
+
+    /// What read-only data is linked to at an offset.
+    fn linked(&self, base: Operand, offset: u64) -> Option<Operand> {
+        let Operand::Data(data) = base else { return None };
+        self.data[data.index()].links.iter().find(|link| link.0 as u64 == offset).map(|link| link.1)
     }
 
     fn forward(&self, operand: &mut Operand) {

@@ -55,7 +55,7 @@ fn explore(
 ) -> FixedBitSet {
     let (mut functions, mut data) =
         (FixedBitSet::new(), FixedBitSet::with_capacity(module.data.len()));
-    // What data leads to is never called directly from there, so it waits until no visit is open.
+    // What data leads to is rarely called directly from there, so it waits until no visit is open.
     let mut starts = roots.to_vec();
     while let Some(start) = starts.pop() {
         let mut pending = vec![(start, false)];
@@ -73,7 +73,11 @@ fn explore(
                     pending.extend(operands.filter(is_symbol).map(|symbol| (symbol, false)));
                 }
                 (Operand::Data(id), _) if !data.put(id.index()) => {
-                    starts.extend(module[id].links.iter().map(|&(_, target)| target))
+                    // A closure that is data may turn out to be called directly.
+                    if let [(0, code)] = module[id].links[..] {
+                        pending.push((code, false));
+                    }
+                    starts.extend(module[id].links.iter().map(|&(_, target)| target));
                 }
                 _ => {}
             }

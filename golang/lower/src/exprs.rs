@@ -59,6 +59,7 @@ impl Body<'_, '_> {
         };
         let parts = match constant {
             Constant::Bool(holds) => smallvec![truth(*holds)],
+            Constant::String(bytes) if bytes.is_empty() => smallvec![Operand::NULL, int(0)],
             Constant::String(bytes) => smallvec![self.text(bytes).into(), int(bytes.len())],
             _ if self.is(ty, Class::COMPLEX) => {
                 smallvec![float(&real, scalar), float(&imaginary, scalar)]

@@ -57,8 +57,9 @@ impl Body<'_, '_> {
     }
 
     pub fn allocate(&mut self, ty: TypeId) -> Operand {
-        let layout = self.shape(ty).layout;
-        self.op(Op::New, (layout,))
+        let shape = self.shape(ty);
+        // All that has no size shares one address.
+        if shape.size == 0 { self.text(b"").into() } else { self.op(Op::New, (shape.layout,)) }
     }
 
     pub fn zero(&mut self, ty: TypeId) -> Value {
@@ -302,6 +303,9 @@ impl Body<'_, '_> {
             return local.clone();
         }
         let ty = self.variable_type(object);
+        if self.shape(ty).size == 0 {
+            return Place::memory(ty, self.allocate(ty));
+        }
         let (layout, program) = (self.shape(ty).layout, &*self.world.program);
         assert!(
             program[object].kind == ObjectKind::Global,
@@ -329,9 +333,8 @@ impl Body<'_, '_> {
         let (ty, is_cell) = (self.variable_type(object), self.needs_cell(object, may_change));
         let name = self.world.program.text(self.world.program[object].name).to_owned();
         let place = if is_cell {
-            let (cell, layout) =
-                (self.code.function().var(&name, Scalar::Ptr), self.shape(ty).layout);
-            self.code.assign(&[cell], Op::New, (layout,));
+            let (cell, object) = (self.code.function().var(&name, Scalar::Ptr), self.allocate(ty));
+            self.code.set(cell, object);
             Place::memory(ty, cell)
         } else {
             self.temporary(ty, &name)

@@ -1,10 +1,13 @@
 //! Arrays, bulk copies, collections, finalizers and weak references.
 
+use std::sync::atomic::Ordering::Relaxed;
+
 use gort_gc::raw::{HeapAddr, LayoutId};
 use gort_stacks::raw::WORD;
 
 use super::{Words, pointer};
 use crate::Fault;
+use crate::compiled::goroutine::Next;
 use crate::compiled::processor::{Processor, Step};
 
 pub(super) unsafe fn new_array(processor: &mut Processor, [element, len, ..]: Words) -> Step {
@@ -41,7 +44,14 @@ pub(super) unsafe fn collect(processor: &mut Processor, _: Words) -> Step {
     processor.seat().1.mutator.collect_fully();
     processor.guard_stack();
     processor.world().group.scheduler.stacks.trim();
-    if processor.world().group.has_ended() { Err(processor.abandon()) } else { Ok(0) }
+    if processor.world().group.has_ended() {
+        Err(processor.abandon())
+    } else if processor.world().finalizing.load(Relaxed) {
+        // As in Go, the finalizers that it has found get a turn before the caller goes on.
+        Err(processor.give_way(Next::Return))
+    } else {
+        Ok(0)
+    }
 }
 
 pub(super) unsafe fn heap_bytes(processor: &mut Processor, _: Words) -> Step {

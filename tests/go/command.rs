@@ -1,0 +1,90 @@
+use std::path::PathBuf;
+
+use crate::gort;
+
+/// Runs the command in a new folder that has these files. It gives the status and both streams.
+fn in_folder(name: &str, files: &[(&str, &str)], arguments: &[&str]) -> (i32, String, String) {
+    let folder = PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join(name);
+    for (path, text) in files {
+        std::fs::create_dir_all(folder.join(path).parent().unwrap()).unwrap();
+        std::fs::write(folder.join(path), text).unwrap();
+    }
+    let output = gort(arguments).current_dir(folder).output().unwrap();
+    let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+    (output.status.code().unwrap(), out, err)
+}
+
+fn run(name: &str, body: &str) -> (i32, String, String) {
+    in_folder(
+        name,
+        &[("main.go", &format!("package main\n\nfunc main() {{\n{body}\n}}\n"))],
+        &["run", "main.go"],
+    )
+}
+
+#[test]
+fn a_panic_or_a_deadlock_exits_with_2_and_says_where() {
+    let (status, _, errors) = run("panic", "var s []int\n_ = s[3]");
+    let expected = "panic: runtime error: index out of range [3] with length 0\n\n\
+                    goroutine 1 [running]:\nmain.main(...)\n\tmain.go:5\n";
+    assert_eq!((status, &*errors), (2, expected));
+
+    let (status, _, errors) =
+        run("other", "type code int\ngo func() { panic(code(7)) }()\nselect {}");
+    assert!(
+        status == 2
+            && errors.starts_with("panic: main.code(7)\n")
+            && errors.contains("main.main.func1(...)\n\tmain.go:5"),
+        "{errors}"
+    );
+
+    let (status, _, errors) = run("deadlock", "<-make(chan int)");
+    assert!(
+        status == 2 && errors.starts_with("fatal error: all goroutines are asleep - deadlock!"),
+        "{errors}"
+    );
+    assert!(errors.contains("[chan receive, ") && errors.contains("main.go:4"), "{errors}");
+}
+
+#[test]
+fn a_compile_error_exits_with_1_and_shows_the_line() {
+    let (status, _, errors) = run("wrong", "var n int = \"seven\"\n_ = n");
+    assert!(
+        status == 1
+            && errors.starts_with("main.go:4:13: ")
+            && errors.contains("var n int = \"seven\""),
+        "{errors}"
+    );
+    let (status, _, errors) = in_folder("library", &[("a.go", "package a")], &["run", "a.go"]);
+    assert!(status == 1 && errors.contains("is not a main package"), "{errors}");
+}
+
+#[test]
+fn a_module_runs_with_its_packages_its_arguments_and_its_language_version() {
+    let main = "\u{feff}package main\r\n\r\nimport (\r\n\"fmt\"\r\n\"os\"\r\n\"example.com/app/größe\"\r\n)\r\n\
+                func main() {\r\nvar fs []func() int\r\nfor i := 0; i < 2; i++ { fs = append(fs, func() int { return i }) }\r\n\
+                fmt.Println(größe.Zahl, fs[0](), os.Args[1:])\r\nos.Exit(3)\r\n}\r\n";
+    let main = main.replace("app/größe", "app/size");
+    for (version, first) in [("1.21", 2), ("1.22", 0)] {
+        let module = format!("module example.com/app\n\ngo {version}\n");
+        let files = [
+            ("go.mod", &*module),
+            ("größe.go", &main),
+            ("size/a.go", "package größe\nvar Zahl = 6 * 7"),
+        ];
+        let (status, output, errors) = in_folder(version, &files, &["run", ".", "-x", "y z"]);
+        assert_eq!((status, output), (3, format!("42 {first} [-x y z]\n")), "{errors}");
+    }
+}
+
+#[test]
+fn ir_shows_a_function_and_its_frame_maps() {
+    let source = "package main\n//go:noinline\nfunc keep(p *int) int { println(); return *p }\nfunc main() { keep(new(int)) }";
+    let (status, output, _) =
+        in_folder("ir", &[("main.go", source)], &["ir", "main.go", "--function", "main.keep"]);
+    assert!(
+        status == 0 && output.contains("noinline func @main.keep(p: ptr) -> i64 {"),
+        "{output}"
+    );
+    assert!(output.contains("line 3     fp-") && output.contains("(p)"), "{output}");
+}
