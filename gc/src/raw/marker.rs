@@ -244,8 +244,17 @@ impl Marker {
                 },
             };
             last = grey.address;
+            let depth = self.stack.len();
             // SAFETY: greys are objects, whose pointers their owner keeps valid.
             budget = budget.saturating_sub(unsafe { self.scan(grey) });
+            // A parent that was allocated before its children is followed by the first of them.
+            // Taking that one next walks memory in order.
+            if let Some([first, .., top]) = self.stack.get_mut(depth..)
+                && first.address.wrapping_sub(last) < top.address.wrapping_sub(last).min(NEAR)
+                && first.address != last
+            {
+                std::mem::swap(first, top);
+            }
         }
         self.last = last;
         false
