@@ -45,7 +45,7 @@ pub(super) fn expand(builder: &mut Builder) {
     let (way_out, mut ways_out) = (builder.var(Type::I32), Vec::new());
     let mut flagged = Vec::new();
     let (returning, pad) = (builder.new_block(), builder.new_block());
-    let mut may_be_pending = None;
+    let (mut may_be_pending, mut last_return) = (None, 0);
     builder.rewrite(
         |_, block| block.exit.is_some(),
         |builder, origin, piece| {
@@ -58,6 +58,7 @@ pub(super) fn expand(builder: &mut Builder) {
             {
                 builder.set(way_out, Operand::constant(Type::I32, ways_out.len() as u64));
                 builder.jump(returning);
+                last_return = builder.line;
                 builder.block = builder.new_block();
                 ways_out.push(builder.block);
             }
@@ -89,6 +90,7 @@ pub(super) fn expand(builder: &mut Builder) {
     for (start, unwinding) in [(returning, false), (pad, true)] {
         builder.block = start;
         (builder.current().unwind, builder.current().cold) = (Some(pad), unwinding);
+        builder.line = last_return;
         make_calls(builder, &flagged, list, unwinding);
         if !unwinding {
             builder.exit(match ways_out[..] {
@@ -147,7 +149,9 @@ fn make_calls(builder: &mut Builder, flagged: &[Flagged], list: Option<Var>, unw
         );
     };
     for defer in flagged.iter().rev() {
-        builder.line = defer.line;
+        if unwinding {
+            builder.line = defer.line;
+        }
         builder.when(defer.pending, |builder| {
             drain(builder);
             builder.set(defer.pending, Operand::Const(Type::I8, 0));

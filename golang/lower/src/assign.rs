@@ -1,6 +1,6 @@
 //! Assignments and declarations of variables.
 
-use gort_codegen::{Op, Operand};
+use gort_codegen::{Inst, Op, Operand};
 use gort_golang::syntax::{BinaryOp, Expr, ExprId, Exprs};
 use gort_golang::{Mode, Name};
 
@@ -82,27 +82,43 @@ impl Body<'_, '_> {
                 .zip(values)
                 .for_each(|(target, value)| self.define(target, value));
         }
-        let early = (!targets.iter().any(|target| self.has_effects(target)))
-            .then(|| self.assigned_values(values, targets.len()));
-        let places: Vec<_> = targets.iter().map(|target| self.lasting_target(target)).collect();
-        let values = early.unwrap_or_else(|| self.assigned_values(values, targets.len()));
-        places.iter().zip(values).for_each(|(place, value)| self.assign(place, value));
+        let targets: Vec<_> = targets.iter().map(|target| self.lasting_target(target)).collect();
+        let values = self.assigned_values(values, targets.len());
+        self.assign_all(targets, values);
     }
 
-    /// A target that stays the same when variables that it mentions are assigned.
-    pub fn lasting_target(&mut self, expr: ExprId) -> Place {
+    pub fn assign_all(&mut self, targets: Vec<(Place, Vec<Inst>)>, values: Vec<Value>) {
+        for ((place, checks), value) in targets.into_iter().zip(values) {
+            self.code.current().insts.extend(checks);
+            self.assign(&place, value);
+        }
+    }
+
+    /// A target that stays the same when variables that it mentions are assigned, and the checks of
+    /// its last step, which Go makes only when it assigns.
+    pub fn lasting_target(&mut self, expr: ExprId) -> (Place, Vec<Inst>) {
+        let start = (self.code.block, self.code.current().insts.len());
         let mut place = self.target(expr);
+        let first = if self.code.block == start.0 { start.1 } else { 0 };
+        let is_check = |inst: &mut Inst| matches!(inst.op, Op::CheckNil | Op::CheckIndex);
+        let insts = &mut self.code.current().insts;
+        let is_harmless =
+            |inst: &&Inst| matches!(inst.op, Op::CheckNil | Op::CheckIndex | Op::Add | Op::Mul);
+        let last_step = insts.len() - insts[first..].iter().rev().take_while(is_harmless).count();
+        let mut checks: Vec<_> = insts.extract_if(last_step.., is_check).collect();
+
         let mut keep = |operand: &mut Operand| {
             if let Operand::Var(_) = operand {
                 *operand = self.op(Op::Move, (*operand,));
             }
         };
+        checks.iter_mut().flat_map(|check| &mut check.operands).for_each(&mut keep);
         match &mut place.at {
             At::Memory(base, offset) => [base, offset].into_iter().for_each(keep),
             At::Entry(map, _) => keep(&mut map.parts[0]),
             At::Parts(_) | At::Blank => {}
         }
-        place
+        (place, checks)
     }
 
     /// `target op= value`, where no value means 1. A map's entry is looked up once.

@@ -5,11 +5,12 @@ use std::sync::Arc;
 use gort_codegen::Type::Ptr;
 use gort_codegen::{DataId, Exit, FunctionId, Op, Operand, Service, Type as Scalar};
 use gort_golang::syntax::{Expr, ExprId, FuncId};
-use gort_golang::types::{Lookup, Signature, TypeId, Types};
+use gort_golang::types::{Lookup, Member, Signature, TypeId, Types};
 use gort_golang::{Function, ObjectId, ObjectKind};
 
 use crate::calls::Callee;
 use crate::places::{At, Place};
+use crate::shapes::int;
 use crate::{Body, Generics, Parts, Value};
 
 /// A variable that a closure takes with it: its address, or its parts if it never changes.
@@ -207,6 +208,7 @@ impl<'p> Body<'_, 'p> {
         let body = source.body.expect("it is not an intrinsic");
         self.stmt(body);
         self.code.fall_into(leave);
+        self.at_span(self.world.program[body].span.last());
         self.code.effect(Op::RunDefers, ());
         self.code.fall_into(recovered);
         self.code.function().recovered = Some(recovered);
@@ -338,6 +340,7 @@ impl<'p> Body<'_, 'p> {
         );
         let id = self.declare_function(name, &[Ptr], method.ty);
         self.forwarder(id, 1, |body, data| {
+            body.check_value_receiver(ty, method, data[0]);
             let receiver = if body.is_direct(ty) {
                 Place { ty, at: At::Parts(data.into()) }
             } else {
@@ -345,6 +348,25 @@ impl<'p> Body<'_, 'p> {
             };
             body.method(receiver, method, false)
         })
+    }
+
+    /// Go has a message of its own for a value's method that is reached through a nil pointer.
+    fn check_value_receiver(&mut self, ty: TypeId, method: &Lookup, pointer: Operand) {
+        if let Member::Method { receiver, pointer_receiver: false, .. } = method.member
+            && method.path.is_empty()
+            && receiver != ty
+        {
+            let is_nil = self.op(Op::Eq, (pointer, Operand::NULL));
+            self.rarely(is_nil, |this| {
+                let name = this.world.program.text(method.name.name).to_owned();
+                let (receiver, text) = (this.descriptor(receiver), this.text(name.as_bytes()));
+                this.runtime(
+                    "failNilReceiver",
+                    vec![receiver.into(), text.into(), int(name.len())],
+                );
+                this.end_block(Exit::Unreachable);
+            });
+        }
     }
 
     /// `T.m`.

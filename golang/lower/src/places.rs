@@ -50,10 +50,14 @@ impl Body<'_, '_> {
     pub fn scratch(&mut self, ty: TypeId) -> Operand {
         let shape = self.shape(ty);
         if shape.size > MAX_SLOT {
-            self.allocate(ty)
-        } else {
-            self.code.function().slot("", shape.layout).into()
+            return self.allocate(ty);
         }
+        let slot = self.code.function().slot("", shape.layout);
+        if self.code.module[shape.layout].has_pointers() {
+            // Its life starts here, so what it held before keeps nothing alive.
+            self.code.effect(Op::Clear, (shape.layout, slot));
+        }
+        slot.into()
     }
 
     pub fn allocate(&mut self, ty: TypeId) -> Operand {

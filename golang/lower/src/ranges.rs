@@ -125,9 +125,8 @@ impl Body<'_, '_> {
         if this.declares {
             this.targets.iter().zip(values).for_each(|(target, value)| self.define(target, value));
         } else {
-            let places: Vec<_> =
-                this.targets.iter().map(|target| self.lasting_target(target)).collect();
-            places.iter().zip(values).for_each(|(place, value)| self.assign(place, value));
+            let targets = this.targets.iter().map(|target| self.lasting_target(target)).collect();
+            self.assign_all(targets, values);
         }
         self.stmt(this.body);
     }

@@ -82,14 +82,11 @@ impl Body<'_, '_> {
 
     /// Whether an interface holds such a value as its data word.
     pub fn is_direct(&mut self, ty: TypeId) -> bool {
-        matches!(
-            self.kind(ty),
-            Type::Pointer(_)
-                | Type::Map { .. }
-                | Type::Chan { .. }
-                | Type::Func(_)
-                | Type::Basic(Basic::UnsafePointer)
-        )
+        match self.kind(ty) {
+            Type::Pointer(_) | Type::Map { .. } | Type::Chan { .. } | Type::Func(_) => true,
+            Type::Struct(fields) => matches!(&fields[..], [only] if self.is_direct(only.ty)),
+            other => other == Type::Basic(Basic::UnsafePointer),
+        }
     }
 
     /// What a pointer, slice, array, channel, map or string holds.

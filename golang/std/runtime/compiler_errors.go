@@ -55,6 +55,10 @@ func (e *TypeAssertionError) Error() string {
 
 func failAssertion(declared, held, wanted *abi.Type) { panic(&TypeAssertionError{declared, held, wanted}) }
 
+func failNilReceiver(t *abi.Type, method string) {
+	panic(plainError("value method " + t.String + "." + method + " called using nil *" + t.Name + " pointer"))
+}
+
 func hasMethod(t *abi.Type, slot int) bool { return t.HasSlot(slot) }
 
 // A fault is a panic that the Rust side raised. Its own message follows it in memory.

@@ -98,6 +98,7 @@ impl Service {
         !matches!(
             self,
             ZeroBytes
+                | ReadStats
                 | Fail
                 | Recover
                 | Lock
