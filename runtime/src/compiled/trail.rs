@@ -28,31 +28,51 @@ impl Trail {
         self.elided += 1;
     }
 
-    pub fn into_traceback(mut self, code: &Code) -> Traceback {
-        if self.elided > 0 {
-            self.pcs[EACH_END..].rotate_left(self.elided % EACH_END);
-        }
-        let (first, last) = self.pcs.split_at(self.pcs.len().min(EACH_END));
+    /// The addresses before the gap, and those after it.
+    fn ends(&self) -> (&[Pc], Vec<Pc>) {
+        let (first, ring) = self.pcs.split_at(self.pcs.len().min(EACH_END));
+        let (newer, older) = ring.split_at(self.elided % EACH_END);
+        (first, [older, newer].concat())
+    }
+
+    pub fn into_traceback(self, code: &Code) -> Traceback {
+        let (first, last) = self.ends();
         let expand = |pcs: &[Pc]| pcs.iter().flat_map(|&pc| code.frames(pc)).collect::<Vec<_>>();
         let mut frames = expand(first);
         let gap = frames.len();
-        frames.extend(expand(last));
+        frames.extend(expand(&last));
         Traceback { frames, elided: self.elided, gap }
     }
 }
 
 impl Processor {
-    /// Where the current goroutine is.
-    pub(super) fn traceback(&mut self) -> Traceback {
+    /// Visits the current goroutine's return addresses until `visit` breaks. As in Go, a deferred
+    /// call sees the frames that its panic came through, although here they are gone.
+    pub(super) fn visit_calls(&mut self, mut visit: impl FnMut(&Code, Pc) -> ControlFlow<()>) {
         let Running { world, state, .. } = self.running();
-        let (mut trail, position) = (Trail::default(), state.context.position);
-        let record = |frame: gort_stacks::raw::Frame| {
-            trail.push(frame.pc);
-            ControlFlow::<()>::Continue(())
+        let (code, stack) = (&*world.code, state.stack.as_ref().expect("it has started"));
+        let mut in_flight = state.unwinding().iter().rev().peekable();
+        let expand = |frame: gort_stacks::raw::Frame| match in_flight
+            .next_if(|unwinding| unwinding.depth == frame.depth())
+        {
+            Some(unwinding) => {
+                let (first, last) = unwinding.trail.ends();
+                first.iter().chain(&last).try_for_each(|&pc| visit(code, pc))
+            }
+            None => visit(code, frame.pc),
         };
         // SAFETY: the goroutine is stopped at its position.
-        unsafe { state.stack().walk(position, &*world.code, record) };
-        trail.into_traceback(&world.code)
+        unsafe { stack.walk(state.context.position, code, expand) };
+    }
+
+    /// Where the current goroutine is.
+    pub(super) fn traceback(&mut self) -> Traceback {
+        let mut trail = Trail::default();
+        self.visit_calls(|_, pc| {
+            trail.push(pc);
+            ControlFlow::Continue(())
+        });
+        trail.into_traceback(&self.world().code)
     }
 
     pub(super) fn report_blocked(&mut self) -> Blocked {

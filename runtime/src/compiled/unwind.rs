@@ -21,13 +21,13 @@ pub(super) struct Unwinding {
     /// `None` for a Goexit.
     fault: Option<Fault>,
     /// The frame that it has landed in.
-    depth: usize,
+    pub depth: usize,
     recovered: bool,
     /// It is a Goexit or has replaced one, so the goroutine ends even if it is recovered.
     exits: bool,
     replaced: Vec<Fault>,
     /// The frames that it has passed, which are gone by the time that it is reported.
-    trail: Trail,
+    pub trail: Trail,
 }
 
 impl Unwinding {

@@ -3,10 +3,10 @@
 use std::ops::ControlFlow;
 use std::sync::atomic::Ordering::Relaxed;
 
-use gort_stacks::raw::{Frame, Pc};
+use gort_stacks::raw::Pc;
 
 use super::{Words, pointer};
-use crate::compiled::processor::{Processor, Running, Step};
+use crate::compiled::processor::{Processor, Step};
 
 /// Inlined calls share a return address, and are told apart by a number in its spare bits.
 const DEPTH_SHIFT: u32 = 48;
@@ -35,15 +35,14 @@ pub(super) unsafe fn read_stats(processor: &mut Processor, [place, ..]: Words) -
 }
 
 pub(super) unsafe fn callers(processor: &mut Processor, [skip, array, len, ..]: Words) -> Step {
-    let Running { world, state, .. } = processor.running();
-    let (position, mut seen, mut stored) = (state.context.position, 0, 0);
-    let record = |frame: Frame| {
-        for depth in 0..world.code.frames(frame.pc).count() {
+    let (mut seen, mut stored) = (0, 0);
+    processor.visit_calls(|code, pc| {
+        for depth in 0..code.frames(pc).count() {
             if stored == len {
                 return ControlFlow::Break(());
             }
             if seen >= skip {
-                let word = frame.pc.0 | depth << DEPTH_SHIFT;
+                let word = pc.0 | depth << DEPTH_SHIFT;
                 // SAFETY: the array has `len` words.
                 unsafe { pointer::<usize>(array).add(stored as usize).write(word) };
                 stored += 1;
@@ -51,9 +50,7 @@ pub(super) unsafe fn callers(processor: &mut Processor, [skip, array, len, ..]: 
             seen += 1;
         }
         ControlFlow::Continue(())
-    };
-    // SAFETY: the goroutine is stopped at its position.
-    unsafe { state.stack().walk(position, &*world.code, record) };
+    });
     Ok(stored)
 }
 
