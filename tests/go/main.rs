@@ -67,6 +67,11 @@ fn language_programs_survive_a_move_at_every_call_and_a_collection_at_every_allo
 }
 
 #[test]
+fn library_programs_print_what_they_do_on_go() {
+    assert_outputs("golang/tests/programs", &[]);
+}
+
+#[test]
 fn the_examples_run() {
     for path in programs("examples/go") {
         let output = gort(&["run"]).arg(&path).output().unwrap();

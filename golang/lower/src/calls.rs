@@ -208,7 +208,7 @@ impl Body<'_, '_> {
             let (operands, signature) = self.prepare(callee, args, spread, true);
             self.at(call);
             return self.thunk(&operands, |body, operands| {
-                is_goroutine.then(|| body.explain_panics());
+                is_goroutine.then(|| body.explain_panics(false));
                 body.invoke(operands.into(), &signature);
             });
         };
@@ -218,7 +218,7 @@ impl Body<'_, '_> {
             words.extend(this.argument(&value, true));
         });
         self.thunk(&words, |body, mut words| {
-            is_goroutine.then(|| body.explain_panics());
+            is_goroutine.then(|| body.explain_panics(false));
             let values = types.into_iter().map(|ty| body.take(&mut words, ty)).collect();
             // A deferred `recover()` is not called by a deferred function, so it stops nothing.
             if name != "recover" {

@@ -220,7 +220,8 @@ impl Body<'_, '_> {
     /// The fields of a descriptor that only one kind of type has.
     fn particulars(&mut self, ty: TypeId, kind: Type) -> Vec<(&'static str, Vec<Operand>)> {
         let name_of = |this: &mut Self, member: MemberName| {
-            this.string(this.world.program.text(member.name).to_owned())
+            let name = this.world.program.text(member.name).to_owned();
+            this.string(name)
         };
         match kind {
             Type::Array { len, .. } => vec![("Len", vec![Operand::Const(I64, len)])],

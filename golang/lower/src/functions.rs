@@ -10,7 +10,7 @@ use gort_golang::{Function, ObjectId, ObjectKind};
 
 use crate::calls::Callee;
 use crate::places::{At, Place};
-use crate::shapes::int;
+use crate::shapes::{int, truth};
 use crate::{Body, Generics, Parts, Value};
 
 /// A variable that a closure takes with it: its address, or its parts if it never changes.
@@ -430,12 +430,12 @@ impl<'p> Body<'_, 'p> {
 
     /// Makes the rest of the function the outermost of a goroutine: a panic that gets this far is put
     /// into words, while its value still exists.
-    pub fn explain_panics(&mut self) {
+    pub fn explain_panics(&mut self, is_main: bool) {
         let (pad, rest) = (self.code.new_block(), self.code.new_block());
         self.code.jump(rest);
         self.code.block = pad;
         self.code.current().cold = true;
-        self.runtime("explainPanic", Vec::new());
+        self.runtime("explainPanic", vec![truth(is_main)]);
         self.code.effect(Service::Resume, ());
         self.code.ret(());
         self.code.block = rest;

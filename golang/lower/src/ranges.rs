@@ -198,7 +198,8 @@ impl Body<'_, '_> {
         let outer_list = self.range_body.as_ref().map(|outer| outer.defer_list);
         let defer_list = outer_list.unwrap_or_else(|| self.op(Op::New, (pointer,)));
 
-        let (captures, words) = self.captures(&self.world.program.range_captures(this.id).to_vec());
+        let shared = self.world.program.range_captures(this.id).to_vec();
+        let (captures, words) = self.captures(&shared);
         let words = [&[state, defer_list], &words[..]].concat();
         let (name, types) = (self.inner_name("-range"), self.scalars(&words));
         let (id, signature) =

@@ -46,7 +46,7 @@ impl Body<'_, '_> {
         let fault = self.program().object_type(fault);
         let fault = self.pointer_to(fault);
         self.code.module.fault_type = Some(self.descriptor(fault));
-        self.explain_panics();
+        self.explain_panics(true);
         while self.world.error.is_none()
             && (self.lower_functions()
                 | self.lower_initializers(&mut steps)

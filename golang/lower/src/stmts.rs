@@ -39,7 +39,7 @@ impl Body<'_, '_> {
                 _ => _ = self.expr(expr),
             },
             Stmt::Send { channel, value } => {
-                let (channel, value) = self.to_send(channel, value);
+                let (channel, value) = self.send_operands(channel, value);
                 self.code.effect(Service::Send, (channel, value));
             }
             Stmt::IncDec { op, target } => self.update(target, op, None),
@@ -84,7 +84,7 @@ impl Body<'_, '_> {
     }
 
     /// A channel, and the address of the value for it.
-    pub fn to_send(&mut self, channel: ExprId, value: ExprId) -> (Operand, Operand) {
+    pub fn send_operands(&mut self, channel: ExprId, value: ExprId) -> (Operand, Operand) {
         let channel = self.expr(channel);
         let element = self.element(channel.ty);
         let value = self.expr_as(value, element);

@@ -161,7 +161,7 @@ impl Body<'_, '_> {
         for (number, &(index, comm)) in comms.iter().enumerate() {
             let (channel, value, sends) = match self.world.program[comm].kind {
                 Stmt::Send { channel, value } => {
-                    let (channel, value) = self.to_send(channel, value);
+                    let (channel, value) = self.send_operands(channel, value);
                     (channel, value, 1)
                 }
                 comm => {

@@ -53,7 +53,9 @@ func (e *TypeAssertionError) Error() string {
 	return message + " (types from different scopes)"
 }
 
-func failAssertion(declared, held, wanted *abi.Type) { panic(&TypeAssertionError{declared, held, wanted}) }
+func failAssertion(declared, held, wanted *abi.Type) {
+	panic(&TypeAssertionError{declared, held, wanted})
+}
 
 func failNilReceiver(t *abi.Type, method string) {
 	panic(plainError("value method " + t.String + "." + method + " called using nil *" + t.Name + " pointer"))
@@ -139,10 +141,14 @@ func (f *fault) fill(template string) string {
 func rewordPanic(message string)
 
 // explainPanic is called by the outermost frame of a goroutine that is unwinding.
-func explainPanic() {
+func explainPanic(isMain bool) {
 	var text []byte
 	switch value := recover().(type) {
 	case nil:
+		// It is a Goexit. That of main leaves the program to the other goroutines.
+		if isMain {
+			select {}
+		}
 		return
 	case error:
 		text = append(text, value.Error()...)
