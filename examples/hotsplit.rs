@@ -35,9 +35,9 @@ fn source(zeroing: &str, attribute: &str) -> String {
            jump again
          again:
            x: i64 = call @callee, calls
-           sum: i64 = load $small, 0
-           sum = add sum, x
-           store $small, 0, sum
+           sum: i64 = add sum, x
+           at: i64 = and x, 0x78
+           store $small, at, sum
            calls = sub calls, 1
            branch calls, again, done
          done:

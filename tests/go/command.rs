@@ -86,5 +86,5 @@ fn ir_shows_a_function_and_its_frame_maps() {
         status == 0 && output.contains("noinline func @main.keep(p: ptr) -> i64 {"),
         "{output}"
     );
-    assert!(output.contains("line 3     fp-") && output.contains("(p)"), "{output}");
+    assert!(output.contains("Live pointers at each stop") && output.contains(" (p)"), "{output}");
 }

@@ -36,8 +36,8 @@ fn assert_outputs(folder: &str, variables: &[(&str, &str)]) {
         let context =
             format!("{} with {variables:?}\n{}", path.display(), String::from_utf8_lossy(&stderr));
         assert!(status.success(), "{status}: {context}");
-        let expected = std::fs::read_to_string(path.with_extension("out")).unwrap();
-        assert_eq!(String::from_utf8_lossy(&stdout), expected, "{context}");
+        let expected = std::fs::read(path.with_extension("out")).unwrap();
+        assert!(stdout == expected, "{context}\nIt printed:\n{}", String::from_utf8_lossy(&stdout));
     }
 }
 

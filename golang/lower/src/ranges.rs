@@ -85,9 +85,12 @@ impl Body<'_, '_> {
         match kind {
             Type::Map { key, value } => self.range_map(this, &subject, key, value),
             Type::Chan { elem, .. } => {
-                let place = self.scratch(elem);
-                let receive =
-                    |this: &mut Self| this.op(Service::Receive, (subject.parts[0], place));
+                let (place, layout) = (self.scratch(elem), self.shape(elem).layout);
+                let receive = |this: &mut Self| {
+                    // This keeps the last value from being a root for the rest of its iteration.
+                    this.code.effect(Op::Clear, (layout, place));
+                    this.op(Service::Receive, (subject.parts[0], place))
+                };
                 self.iterate(
                     this,
                     receive,
