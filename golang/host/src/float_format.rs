@@ -107,9 +107,20 @@ impl<'a> Decimal<'a> {
     }
 }
 
-/// Formats a finite number. A negative precision asks for the fewest digits that identify it.
+/// A negative precision asks for the fewest digits that identify it.
 fn format(buffer: &mut [u8], number: f64, verb: u8, precision: i64, bits: i64) -> usize {
     let mut sink = Sink { buffer, len: 0 };
+    let special: &[u8] = match number {
+        f64::INFINITY => b"+Inf",
+        f64::NEG_INFINITY => b"-Inf",
+        _ if number.is_nan() => b"NaN",
+        _ if !b"gfeEGbxX".contains(&verb) => &[b'%', verb],
+        _ => b"",
+    };
+    if !special.is_empty() {
+        sink.push(special);
+        return sink.len;
+    }
     if number.is_sign_negative() {
         sink.push(b"-");
     }
@@ -120,6 +131,13 @@ fn format(buffer: &mut [u8], number: f64, verb: u8, precision: i64, bits: i64) -
             sink.print(format_args!("{mantissa}p{exponent:+}"));
         }
         (b'x' | b'X', _) => hexadecimal(&mut sink, split(number, bits), verb, precision),
+        (b'f', Some(places)) if let Some(scaled) = scale(number, places) => {
+            let mut printer = itoa::Buffer::new();
+            let digits = printer.format(scaled).as_bytes();
+            let (whole, fraction) = digits.split_at(digits.len().saturating_sub(places));
+            sink.push(if whole.is_empty() { b"0" } else { whole });
+            sink.fraction(places - fraction.len(), fraction, places);
+        }
         (b'f', Some(places)) => {
             sink.print(format_args!("{number:.*}", places.min(MOST_DIGITS)));
             sink.zeros(places.saturating_sub(MOST_DIGITS));
@@ -141,6 +159,14 @@ fn format(buffer: &mut [u8], number: f64, verb: u8, precision: i64, bits: i64) -
         }
     }
     sink.len
+}
+
+/// The number times ten to the `places`, rounded exactly, if integers are enough to find that.
+fn scale(number: f64, places: usize) -> Option<u64> {
+    let (mantissa, exponent) = split(number, 64);
+    let shift = u32::try_from(-exponent).ok().filter(|shift| (1..120).contains(shift))?;
+    let exact = u128::from(mantissa) * u128::from(10u64.checked_pow(places.try_into().ok()?)?);
+    ((exact + (1 << (shift - 1)) - 1 + (exact >> shift & 1)) >> shift).try_into().ok()
 }
 
 fn decimal(sink: &mut Sink, number: Decimal, verb: u8, places: Option<usize>) {

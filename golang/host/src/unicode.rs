@@ -13,24 +13,22 @@ const TITLE: usize = 2;
 const UNASSIGNED: usize = 10;
 
 pub fn externs() -> Vec<Extern> {
-    let on_char = |map: fn(char) -> char| {
-        move |rune: u32| char::from_u32(rune).map_or(rune, |letter| map(letter).into())
-    };
     vec![
-        quick("unicode_is", |rune: u32, classes: u32| {
-            let is_asked = |class: &usize| classes >> class & 1 != 0;
-            char::from_u32(rune).is_some_and(|letter| {
-                (0..CLASSES.len()).filter(is_asked).any(|class| is(letter, class))
-            })
-        }),
-        quick("unicode_upper", on_char(upper)),
-        quick("unicode_lower", on_char(lower)),
-        quick("unicode_title", on_char(title)),
-        quick("unicode_fold", on_char(fold)),
+        quick("unicode_facts", facts),
         quick("unicode_ranges", |buffer: &mut [u32], name: &[u8]| {
             give(buffer, ranges(&String::from_utf8_lossy(name)).as_flattened())
         }),
     ]
+}
+
+/// Five words for each rune from `first` on: its classes, and the distances to its other cases.
+fn facts(words: &mut [i32], first: u32) {
+    let mappings: [fn(char) -> char; 4] = [upper, lower, title, fold];
+    for (rune, [classes, distances @ ..]) in (first..).zip(words.as_chunks_mut::<5>().0) {
+        let Some(letter) = char::from_u32(rune) else { continue };
+        *classes = (0..UNASSIGNED).map(|class| i32::from(is(letter, class)) << class).sum();
+        *distances = mappings.map(|mapping| mapping(letter) as i32 - rune as i32);
+    }
 }
 
 /// The ranges of a property. With `~` before it, those of what lacks it but has it in another case.

@@ -32,18 +32,21 @@ func (p *printer) fill(start int, zeros bool, zerosAt int) {
 	}
 }
 
+//go:noinline
 func (p *printer) pad(start int) {
 	if p.width > 0 {
 		p.fill(start, p.zero, start)
 	}
 }
 
+//go:noinline
 func (p *printer) putPadded(s string) {
 	start := len(p.out)
 	p.put(s)
 	p.pad(start)
 }
 
+//go:noinline
 func (p *printer) sign(negative bool) {
 	switch {
 	case negative:
@@ -55,6 +58,7 @@ func (p *printer) sign(negative bool) {
 	}
 }
 
+//go:noinline
 func (p *printer) capitalize(start int) {
 	for i, c := range p.out[start:] {
 		if 'a' <= c && c <= 'z' {
@@ -117,7 +121,7 @@ func (p *printer) digits(n uint64, negative bool, base int, prefix string) {
 		p.put(prefix)
 	}
 	first := len(p.out)
-	p.out = strconv.AppendUint(p.out, n, base)
+	p.putUint(n, base)
 	p.insert(first, '0', least-(len(p.out)-first))
 	if base == 8 && p.sharp && p.out[first] != '0' {
 		p.insert(first, '0', 1)
@@ -138,7 +142,7 @@ func (p *printer) character(n uint64, verb rune) bool {
 		p.out = strconv.AppendQuoteRune(p.out, r)
 	case verb == 'U':
 		p.put("U+")
-		p.out = strconv.AppendUint(p.out, n, 16)
+		p.putUint(n, 16)
 		p.capitalize(start)
 		p.insert(start+2, '0', max(4, p.precision)-(len(p.out)-start-2))
 		if p.sharp && strconv.IsPrint(r) {

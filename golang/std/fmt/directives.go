@@ -1,6 +1,7 @@
 package fmt
 
 import (
+	"internal/abi"
 	"internal/text"
 	"reflect"
 	"unicode/utf8"
@@ -88,7 +89,8 @@ func (p *printer) printf(format string, operands []any) *printer {
 			break
 		}
 		s.at, s.badIndex, p.spec = end+1, false, spec{}
-		if s.at == len(format) || format[s.at] < 'a' {
+		bare := s.at < len(format) && format[s.at] >= 'a'
+		if !bare {
 			p.readSpec(&s)
 		}
 		if s.at == len(format) {
@@ -109,6 +111,9 @@ func (p *printer) printf(format string, operands []any) *printer {
 			}
 			if verb == 'v' || verb == 'w' {
 				p.fieldNames, p.goSyntax, p.plus, p.sharp = p.plus, p.sharp, false, false
+			}
+			if _, isInt := operands[s.next].(int); !bare || verb != 'v' && (verb != 'd' || !isInt) {
+				p.style = directive{}
 			}
 			p.operand(operands[s.next], verb)
 			s.next++
@@ -179,7 +184,7 @@ func (p *printer) extra(operands []any) {
 	separator := "%!(EXTRA "
 	for _, operand := range operands {
 		if p.put(separator); operand != nil {
-			p.operand(operand, 'T')
+			p.put(abi.Unpack(operand).Type.String)
 			p.putByte('=')
 		}
 		p.operand(operand, 'v')

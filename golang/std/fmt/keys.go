@@ -3,15 +3,20 @@ package fmt
 import (
 	"cmp"
 	"internal/sorting"
+	"internal/text"
 	"reflect"
+	"unsafe"
 )
 
 type entry struct{ key, value reflect.Value }
 
 type entries []entry
 
+//go:noinline
 func (e entries) Less(i, j int) bool { return compareKeys(e[i].key, e[j].key) < 0 }
-func (e entries) Swap(i, j int)      { e[i], e[j] = e[j], e[i] }
+
+//go:noinline
+func (e entries) Swap(i, j int) { e[i], e[j] = e[j], e[i] }
 
 func sortedEntries(m reflect.Value) entries {
 	all := make(entries, m.Len())
@@ -22,46 +27,56 @@ func sortedEntries(m reflect.Value) entries {
 	return all
 }
 
+//go:noinline
+func compare[T cmp.Ordered](a, b T) int { return cmp.Compare(a, b) }
+
 // compareKeys orders two values of one type.
 func compareKeys(a, b reflect.Value) (order int) {
 	switch kind := a.Kind(); {
-	case a.CanInt():
-		return cmp.Compare(a.Int(), b.Int())
-	case a.CanUint():
-		return cmp.Compare(a.Uint(), b.Uint())
-	case a.CanFloat():
-		return cmp.Compare(a.Float(), b.Float())
-	case a.CanComplex():
-		if order = cmp.Compare(real(a.Complex()), real(b.Complex())); order == 0 {
-			return cmp.Compare(imag(a.Complex()), imag(b.Complex()))
-		}
 	case kind == reflect.String:
-		return cmp.Compare(a.String(), b.String())
-	case kind == reflect.Bool:
-		return rank(a.Bool()) - rank(b.Bool())
+		return text.Compare(a.String(), b.String())
 	case kind == reflect.Struct:
-		for i := 0; order == 0 && i < a.NumField(); i++ {
+		for i := 0; order == 0 && i < len(descriptor(a).Fields); i++ {
 			order = compareKeys(a.Field(i), b.Field(i))
 		}
 	case kind == reflect.Array:
-		for i := 0; order == 0 && i < a.Len(); i++ {
+		for i := 0; order == 0 && i < descriptor(a).Len; i++ {
 			order = compareKeys(a.Index(i), b.Index(i))
 		}
-	case kind != reflect.Interface:
-		return cmp.Compare(uint64(a.Pointer()), uint64(b.Pointer()))
-	case a.IsNil() || b.IsNil():
-		return rank(b.IsNil()) - rank(a.IsNil())
-	case descriptor(a.Elem()) != descriptor(b.Elem()):
-		return compareKeys(reflect.ValueOf(descriptor(a.Elem())), reflect.ValueOf(descriptor(b.Elem())))
+	case kind == reflect.Interface:
+		a, b = a.Elem(), b.Elem()
+		order = compare(uintptr(unsafe.Pointer(descriptor(a))), uintptr(unsafe.Pointer(descriptor(b))))
+		if order == 0 && a.IsValid() {
+			return compareKeys(a, b)
+		}
 	default:
-		return compareKeys(a.Elem(), b.Elem())
+		wordA, realA, imagA := sortKey(a, kind)
+		wordB, realB, imagB := sortKey(b, kind)
+		if order = compare(wordA, wordB) + compare(realA, realB); order == 0 {
+			return compare(imagA, imagB)
+		}
 	}
 	return order
 }
 
-func rank(b bool) int {
-	if b {
-		return 1
+// sortKey gives a scalar as a word, or as one or two floats.
+func sortKey(v reflect.Value, kind reflect.Kind) (word uintptr, first, second float64) {
+	switch {
+	case kind == reflect.Bool:
+		if v.Bool() {
+			word = 1
+		}
+	case kind <= reflect.Int64:
+		word = uintptr(v.Int()) ^ 1<<63
+	case kind <= reflect.Uintptr:
+		word = uintptr(v.Uint())
+	case kind <= reflect.Float64:
+		first = v.Float()
+	case kind <= reflect.Complex128:
+		c := v.Complex()
+		first, second = real(c), imag(c)
+	default:
+		word = v.Pointer()
 	}
-	return 0
+	return word, first, second
 }

@@ -4,6 +4,7 @@ import (
 	"internal/abi"
 	"internal/text"
 	"io"
+	"strconv"
 	"sync"
 	"unicode/utf8"
 )
@@ -20,6 +21,7 @@ type printer struct {
 
 // A spec is what comes between a percent sign and its verb.
 type spec struct {
+	style                           style // nil for a plain %v
 	plus, minus, sharp, space, zero bool
 	fieldNames, goSyntax            bool // %+v and %#v, which then do not set plus and sharp
 	hasWidth, hasPrecision          bool
@@ -60,7 +62,7 @@ func (p *printer) appendTo(b []byte) []byte {
 	return b
 }
 
-// These two are called from everywhere, so copies of them would cost more to compile than they save.
+// These are called from everywhere, so copies of them would cost more to compile than they save.
 //
 //go:noinline
 func (p *printer) put(s string) { p.out = append(p.out, s...) }
@@ -68,6 +70,16 @@ func (p *printer) put(s string) { p.out = append(p.out, s...) }
 //go:noinline
 func (p *printer) putByte(c byte) { p.out = append(p.out, c) }
 
+//go:noinline
+func (p *printer) putInt(n int64) { p.out = strconv.AppendInt(p.out, n, 10) }
+
+//go:noinline
+func (p *printer) putUint(n uint64, base int) { p.out = strconv.AppendUint(p.out, n, base) }
+
+//go:noinline
+func (p *printer) putFloat(f float64, bits int) { p.out = strconv.AppendFloat(p.out, f, 'g', -1, bits) }
+
+//go:noinline
 func (p *printer) putRune(r rune) { p.out = utf8.AppendRune(p.out, r) }
 
 func (p *printer) Width() (int, bool)          { return p.width, p.hasWidth }

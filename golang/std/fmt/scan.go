@@ -58,9 +58,9 @@ func Fscanf(r io.Reader, format string, a ...any) (n int, err error) {
 		if format = s.literal(format); format == "" {
 			break
 		}
-		directive := script{format: format, at: 1}
-		width, hasWidth := directive.number()
-		verb, size := utf8.DecodeRuneInString(format[directive.at:])
+		spec := script{format: format, at: 1}
+		width, hasWidth := spec.number()
+		verb, size := utf8.DecodeRuneInString(format[spec.at:])
 		if verb != 'c' {
 			s.SkipSpace()
 		}
@@ -69,13 +69,13 @@ func Fscanf(r io.Reader, format string, a ...any) (n int, err error) {
 				fail("missing literal %")
 			}
 		} else if s.scanned == len(a) {
-			fail("too few operands for format '%" + format[directive.at:] + "'")
+			fail("too few operands for format '%" + format[spec.at:] + "'")
 		} else {
 			s.width, s.hasWidth, s.room = width, hasWidth, width
 			s.operand(a[s.scanned], verb)
 			s.scanned, s.hasWidth = s.scanned+1, false
 		}
-		format = format[directive.at+size:]
+		format = format[spec.at+size:]
 	}
 	if s.scanned < len(a) {
 		fail("too many operands")

@@ -62,16 +62,16 @@ func overflow(message, token string, character uint64) string {
 	return message + token
 }
 
-// start goes to where the token starts, and checks the verb.
+// start checks the verb, and goes to where the token starts.
 func (s *scanner) start(verb rune, verbs, what string) {
+	if verb >= utf8.RuneSelf || !text.Has(verbs, byte(verb)) {
+		fail("bad verb '%" + string(verb) + "' for " + what)
+	}
 	if verb != 'c' {
 		s.SkipSpace()
 	}
 	if s.token = s.token[:0]; s.peek() == end {
 		panic(scanError{io.EOF})
-	}
-	if verb >= utf8.RuneSelf || !text.Has(verbs, byte(verb)) {
-		fail("bad verb '%" + string(verb) + "' for " + what)
 	}
 }
 

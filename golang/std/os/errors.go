@@ -53,6 +53,8 @@ func (e errno) Is(target error) bool {
 }
 
 // pathError gives the error for a host function's result, if that is negative.
+//
+//go:noinline
 func pathError(op, path string, result int) error {
 	if result >= 0 {
 		return nil

@@ -126,6 +126,7 @@ func (f *File) enter(op string, mark int32) error {
 	}
 }
 
+//go:noinline
 func (f *File) leave() int {
 	if atomic.AddInt32(&f.users, -1) == closedBit {
 		return closeFile(f.fd)

@@ -18,7 +18,11 @@ func (v Value) MapIndex(key Value) Value {
 	v.need(Map, Map, "MapIndex")
 	f := (v.flags | key.flags).inherited()
 	key.flags &^= hidden | embedded
-	if place := abi.MapLookup(v.t, v.word(), key.assigned(v.t.Key, "Value.MapIndex")); place != nil {
+	return v.lookup(key.assigned(v.t.Key, "Value.MapIndex"), f)
+}
+
+func (v Value) lookup(key unsafe.Pointer, f flags) Value {
+	if place := abi.MapLookup(v.t, v.word(), key); place != nil {
 		return copyOf(v.t.Elem, place, f)
 	}
 	return Value{}
@@ -63,6 +67,7 @@ func (iter *MapIter) Reset(v Value) { *iter = MapIter{m: v} }
 func (iter *MapIter) Key() Value    { return iter.current("Key")[0] }
 func (iter *MapIter) Value() Value  { return iter.current("Value")[1] }
 
+//go:noinline
 func (iter *MapIter) current(method string) *[2]Value {
 	if !iter.started {
 		panic("MapIter." + method + " called before Next")
@@ -95,7 +100,7 @@ func (iter *MapIter) Next() bool {
 	for ; len(iter.entries) > 0; iter.entries = iter.entries[1:] {
 		entry := &iter.entries[0]
 		if !entry[1].IsValid() {
-			entry[1] = m.MapIndex(entry[0])
+			entry[1] = m.lookup(entry[0].address(), f)
 		}
 		if entry[1].IsValid() {
 			return true

@@ -65,7 +65,10 @@ func (v Value) Index(i int) Value {
 	}
 	all := v.elements("Index")
 	if uint(i) >= uint(all.len) {
-		panic("reflect: " + v.Kind().String() + " index out of range")
+		if v.Kind() == Array {
+			panic("reflect: array index out of range")
+		}
+		panic("reflect: slice index out of range")
 	}
 	if v.Kind() == Slice || v.CanAddr() {
 		f |= addressable

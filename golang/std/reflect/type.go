@@ -3,7 +3,6 @@ package reflect
 
 import (
 	"internal/abi"
-	"internal/text"
 	"strconv"
 )
 
@@ -45,13 +44,13 @@ func (k Kind) String() string {
 	if k > UnsafePointer {
 		return "kind" + strconv.Itoa(int(k))
 	}
-	names := "invalid bool int int8 int16 int32 int64 uint uint8 uint16 uint32 uint64 uintptr " +
-		"float32 float64 complex64 complex128 array chan func interface map ptr slice string " +
-		"struct unsafe.Pointer "
-	for range k {
-		names = names[text.IndexByte(names, ' ')+1:]
-	}
-	return names[:text.IndexByte(names, ' ')]
+	return kindNames[k]
+}
+
+var kindNames = [...]string{
+	"invalid", "bool", "int", "int8", "int16", "int32", "int64", "uint", "uint8", "uint16", "uint32", "uint64",
+	"uintptr", "float32", "float64", "complex64", "complex128", "array", "chan", "func", "interface", "map",
+	"ptr", "slice", "string", "struct", "unsafe.Pointer",
 }
 
 type ChanDir int

@@ -6,7 +6,7 @@ import (
 )
 
 type Value struct {
-	t     *abi.Type
+	t     *abi.Type // first, where package fmt reads it
 	data  unsafe.Pointer
 	flags flags
 }
@@ -41,11 +41,14 @@ func (e *ValueError) Error() string {
 	return "reflect: call of " + e.Method + " on " + kind + " Value"
 }
 
+//go:noinline
 func (v Value) misuse(method string) *ValueError {
 	return &ValueError{"reflect.Value." + method, v.Kind()}
 }
 
-// need panics unless the kind is in a range.
+// need panics unless the kind is in a range. Inlining it would slow the start of every program.
+//
+//go:noinline
 func (v Value) need(first, last Kind, method string) {
 	if v.Kind()-first > last-first {
 		panic(v.misuse(method))
@@ -78,6 +81,8 @@ func (v Value) address() unsafe.Pointer {
 }
 
 // copyOf returns a value that does not change when the place does.
+//
+//go:noinline
 func copyOf(t *abi.Type, place unsafe.Pointer, f flags) Value {
 	if t.Direct {
 		return Value{t, *(*unsafe.Pointer)(place), f}
@@ -151,6 +156,7 @@ func (v Value) Bool() bool {
 	return *(*bool)(v.data)
 }
 
+//go:noinline
 func (v Value) bits() uint64 {
 	switch v.t.Size {
 	case 1:
@@ -164,7 +170,7 @@ func (v Value) bits() uint64 {
 }
 
 // spareBits is how many of an integer's 64 bits its type lacks.
-func (v Value) spareBits() uintptr { return 64 - 8*v.t.Size }
+func (v Value) spareBits() uintptr { return (64 - 8*v.t.Size) & 63 }
 
 func (v Value) Int() int64 {
 	v.need(Int, Int64, "Int")
@@ -216,6 +222,7 @@ func (v Value) String() string {
 	return "<" + v.t.String + " Value>"
 }
 
+//go:noinline
 func (v Value) pointer(method string) unsafe.Pointer {
 	switch v.Kind() {
 	case Chan, Func, Map, Pointer, Slice, String, UnsafePointer:

@@ -5,9 +5,10 @@ import (
 	"internal/sorting"
 )
 
+// An ordered has no NaNs.
 type ordered[E cmp.Ordered] []E
 
-func (s ordered[E]) Less(i, j int) bool { return cmp.Less(s[i], s[j]) }
+func (s ordered[E]) Less(i, j int) bool { return s[i] < s[j] }
 func (s ordered[E]) Swap(i, j int)      { s[i], s[j] = s[j], s[i] }
 
 type compared[E any] struct {
@@ -18,7 +19,15 @@ type compared[E any] struct {
 func (s compared[E]) Less(i, j int) bool { return s.compare(s.items[i], s.items[j]) < 0 }
 func (s compared[E]) Swap(i, j int)      { s.items[i], s.items[j] = s.items[j], s.items[i] }
 
-func Sort[S ~[]E, E cmp.Ordered](x S) { sorting.Sort(ordered[E](x), len(x)) }
+func Sort[S ~[]E, E cmp.Ordered](x S) {
+	nans := 0
+	for i, value := range x {
+		if value != value {
+			x[i], x[nans], nans = x[nans], value, nans+1
+		}
+	}
+	sorting.Sort(ordered[E](x[nans:]), len(x)-nans)
+}
 
 func SortFunc[S ~[]E, E any](x S, cmp func(a, b E) int) { sorting.Sort(compared[E]{x, cmp}, len(x)) }
 
@@ -26,7 +35,7 @@ func SortStableFunc[S ~[]E, E any](x S, cmp func(a, b E) int) {
 	sorting.Stable(compared[E]{x, cmp}, len(x))
 }
 
-func IsSorted[S ~[]E, E cmp.Ordered](x S) bool { return sorting.IsSorted(ordered[E](x), len(x)) }
+func IsSorted[S ~[]E, E cmp.Ordered](x S) bool { return IsSortedFunc(x, cmp.Compare[E]) }
 
 func IsSortedFunc[S ~[]E, E any](x S, cmp func(a, b E) int) bool {
 	return sorting.IsSorted(compared[E]{x, cmp}, len(x))

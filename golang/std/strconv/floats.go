@@ -25,25 +25,16 @@ func AppendFloat(dst []byte, f float64, fmt byte, prec, bitSize int) []byte {
 	} else if bitSize != 64 {
 		panic("strconv: illegal AppendFloat/FormatFloat bitSize")
 	}
-	switch {
-	case f != f:
-		return append(dst, "NaN"...)
-	case f > math.MaxFloat64:
-		return append(dst, "+Inf"...)
-	case f < -math.MaxFloat64:
-		return append(dst, "-Inf"...)
-	case !text.Has("gfeEGbxX", fmt):
-		return append(dst, '%', fmt)
-	}
-	// The host writes to a buffer of its own size, since a view of a full dst would point past it.
+	// The host writes to a buffer of ours, since the room after a full dst has no address.
 	var small [32]byte
 	buffer := small[:]
-	n := formatFloat(buffer, f, fmt, prec, bitSize)
-	if n > len(buffer) {
+	for {
+		n := formatFloat(buffer, f, fmt, prec, bitSize)
+		if n <= len(buffer) {
+			return append(dst, buffer[:n]...)
+		}
 		buffer = make([]byte, n)
-		formatFloat(buffer, f, fmt, prec, bitSize)
 	}
-	return append(dst, buffer[:n]...)
 }
 
 func FormatComplex(c complex128, fmt byte, prec, bitSize int) string {
@@ -144,7 +135,30 @@ func cutDigits(s string, bits int) (f float64, rest string, err error) {
 	return f, s[end:], err
 }
 
+// parseShort takes up to 15 digits with a point among them. Those and their scale are exact as floats,
+// so one division rounds correctly.
+func parseShort(s string) (f float64, ok bool) {
+	s, negative := cutSign(s)
+	n, scale := 0, 0
+	for i := 0; i < len(s); i++ {
+		if digit := s[i] - '0'; digit < 10 && i < 15 {
+			n, scale, ok = 10*n+int(digit), 10*scale, true
+		} else if s[i] == '.' && scale == 0 {
+			scale = 1
+		} else {
+			return 0, false
+		}
+	}
+	if f = float64(n) / float64(max(scale, 1)); negative {
+		f = -f
+	}
+	return f, ok
+}
+
 func ParseFloat(s string, bitSize int) (float64, error) {
+	if f, ok := parseShort(s); ok && bitSize != 32 {
+		return f, nil
+	}
 	f, rest, err := cutFloat(s, bitSize)
 	if rest != "" {
 		f, err = 0, ErrSyntax

@@ -44,21 +44,17 @@ func Repeat(s string, count int) string {
 func ReplaceAll(s, old, new string) string { return Replace(s, old, new, -1) }
 
 func Replace(s, old, new string, n int) string {
-	if old == new || n == 0 {
+	at := Index(s, old)
+	if at < 0 || n == 0 || old == new {
 		return s
 	}
-	if count := Count(s, old); count == 0 {
-		return s
-	} else if n < 0 || n > count {
-		n = count
-	}
-	out := make([]byte, 0, len(s)+n*(len(new)-len(old)))
-	for i := range n {
-		at := Index(s, old)
-		if old == "" && i > 0 {
-			_, at = utf8.DecodeRuneInString(s)
+	out := make([]byte, 0, len(s)+4*max(len(new)-len(old), 0))
+	for ; at >= 0 && n != 0; n-- {
+		if out, s = append(append(out, s[:at]...), new...), s[at+len(old):]; old != "" {
+			at = Index(s, old)
+		} else if _, at = utf8.DecodeRuneInString(s); at == 0 {
+			break
 		}
-		out, s = append(append(out, s[:at]...), new...), s[at+len(old):]
 	}
 	return text.View(append(out, s...))
 }

@@ -74,8 +74,16 @@ func TrimRight(s, cutset string) string {
 }
 
 func TrimSpace(s string) string {
-	if s != "" && s[0]-'!' <= '~'-'!' && s[len(s)-1]-'!' <= '~'-'!' {
+	for s != "" && isBlank(s[0]) {
+		s = s[1:]
+	}
+	for s != "" && isBlank(s[len(s)-1]) {
+		s = s[:len(s)-1]
+	}
+	if s == "" || s[0]|s[len(s)-1] < utf8.RuneSelf {
 		return s
 	}
 	return TrimFunc(s, unicode.IsSpace)
 }
+
+func isBlank(c byte) bool { return c == ' ' || c-'\t' <= '\r'-'\t' }

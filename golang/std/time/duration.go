@@ -140,10 +140,11 @@ func ParseDuration(s string) (Duration, error) {
 		} else if unit == 0 {
 			return failure("unknown unit " + quote(rest[:end]) + " in ")
 		}
-		part := uint64(0)
-		for i := len(fraction) - 1; i >= 0; i-- {
-			part = (part + uint64(fraction[i]-'0')*unit) / 10
+		numerator, denominator := uint64(0), 1.0
+		for _, digit := range []byte(fraction[:min(len(fraction), 19)]) {
+			numerator, denominator = 10*numerator+uint64(digit-'0'), 10*denominator
 		}
+		part := uint64(float64(numerator) * (float64(unit) / denominator))
 		if count > most/unit || count*unit+part > most-total {
 			return failure("invalid ")
 		}

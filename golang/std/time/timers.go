@@ -223,7 +223,7 @@ func (t *Ticker) Reset(d Duration) {
 }
 
 func (t *Ticker) Stop() {
-	if t.C != nil {
+	if t.timer.channel != nil {
 		t.timer.stop("Stop")
 	}
 }

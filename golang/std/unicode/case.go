@@ -1,5 +1,7 @@
 package unicode
 
+import "internal/ucd"
+
 const (
 	UpperCase = iota
 	LowerCase
@@ -10,23 +12,13 @@ const (
 // UpperLower is the Delta of a range in which upper and lower case alternate.
 const UpperLower = MaxRune + 1
 
-//go:gort host unicode_upper
-func upper(r rune) rune
-
-//go:gort host unicode_lower
-func lower(r rune) rune
-
-//go:gort host unicode_title
-func title(r rune) rune
-
-//go:gort host unicode_fold
-func SimpleFold(r rune) rune
+func SimpleFold(r rune) rune { return r + ucd.Of(r).Fold }
 
 func ToUpper(r rune) rune {
 	if within(r, 'a', 'z') {
 		return r - 'a' + 'A'
 	} else if r > MaxASCII {
-		return upper(r)
+		return r + ucd.Of(r).Upper
 	}
 	return r
 }
@@ -35,14 +27,14 @@ func ToLower(r rune) rune {
 	if within(r, 'A', 'Z') {
 		return r - 'A' + 'a'
 	} else if r > MaxASCII {
-		return lower(r)
+		return r + ucd.Of(r).Lower
 	}
 	return r
 }
 
 func ToTitle(r rune) rune {
 	if r > MaxASCII {
-		return title(r)
+		return r + ucd.Of(r).Title
 	}
 	return ToUpper(r)
 }

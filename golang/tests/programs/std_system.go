@@ -11,6 +11,7 @@ import (
 	"runtime"
 	"runtime/debug"
 	"strings"
+	"sync/atomic"
 	"time"
 )
 
@@ -46,6 +47,26 @@ func blockedRead() {
 	fmt.Printf("%s\n", <-got)
 }
 
+// takesTurns reports whether a spinning goroutine is seldom seen to move while this one runs.
+func takesTurns() bool {
+	var count atomic.Int64
+	var stop atomic.Bool
+	defer stop.Store(true)
+	go func() {
+		for !stop.Load() {
+			count.Add(1)
+		}
+	}()
+	time.Sleep(time.Millisecond)
+	moves, last := 0, count.Load()
+	for range 1_000_000 {
+		if now := count.Load(); now != last {
+			moves, last = moves+1, now
+		}
+	}
+	return moves < 1000
+}
+
 func where(skip int) string {
 	pc, _, line, _ := runtime.Caller(skip)
 	return fmt.Sprint(runtime.FuncForPC(pc).Name(), ":", line)
@@ -58,6 +79,7 @@ var kept []byte
 func main() {
 	files()
 	fmt.Println(runtime.GOMAXPROCS(1) > 0, runtime.GOMAXPROCS(0))
+	fmt.Println(takesTurns())
 	blockedRead()
 	fmt.Println(runtime.GOMAXPROCS(3), runtime.GOMAXPROCS(0))
 	os.Setenv("GORT_WORD", "a=b")

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -26,6 +27,7 @@ func main() {
 
 	start := time.Now()
 	timer := time.NewTimer(time.Hour)
+	fmt.Println(runtime.NumGoroutine())
 	fmt.Println(timer.Reset(time.Millisecond), (<-timer.C).After(start), timer.Stop())
 	ticker := time.NewTicker(time.Millisecond)
 	for range 3 {

@@ -43,15 +43,16 @@ func Terminated(s string) (parts []string) {
 
 // IndexByte returns the place of the first c in s, or -1.
 func IndexByte(s string, c byte) int {
-	if len(s) > short {
-		return indexByte(s, c)
-	}
-	for i := 0; i < len(s); i++ {
+	// A separator is often near, so the start is tried here in any case.
+	for i := range min(len(s), short/2) {
 		if s[i] == c {
 			return i
 		}
 	}
-	return -1
+	if len(s) <= short/2 {
+		return -1
+	}
+	return indexByte(s, c)
 }
 
 // LastIndexByte returns the place of the last c in s, or -1.
@@ -89,15 +90,18 @@ func Index(s, part string) int {
 		return 0
 	case len(part) == 1:
 		return IndexByte(s, part[0])
-	case len(s) > short:
-		return index(s, part)
 	}
-	for i := 0; i+len(part) <= len(s); i++ {
-		if s[i] == part[0] && s[i:i+len(part)] == part {
+	// As in IndexByte, the start is tried here in any case.
+	places := len(s) - len(part) + 1
+	for i := range min(places, short) {
+		if s[i] == part[0] && s[i+1] == part[1] && s[i:i+len(part)] == part {
 			return i
 		}
 	}
-	return -1
+	if places <= short {
+		return -1
+	}
+	return index(s, part)
 }
 
 // LastIndex returns the place of the last part in s, or -1.

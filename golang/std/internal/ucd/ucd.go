@@ -1,6 +1,11 @@
 // Package ucd asks the host about characters. It is the part of package unicode that has no tables.
 package ucd
 
+import (
+	"sync/atomic"
+	"unsafe"
+)
+
 // A Class is a set of general categories.
 type Class uint32
 
@@ -19,10 +24,51 @@ const (
 	Visible = Letter | Mark | Number | Punct | Symbol
 )
 
+// Facts are what is known of one rune. The other cases are given as distances from it.
+type Facts struct {
+	Class                     Class
+	Upper, Lower, Title, Fold rune
+}
+
+// A page is the facts of a run of runes. Pages come from the host when they are first needed.
+type page [256]Facts
+
+const pageCount = 0x110000 / len(page{})
+
+var (
+	pages atomic.Pointer[[pageCount]atomic.Pointer[page]]
+	none  Facts
+)
+
+//go:gort host unicode_facts
+func readFacts(words []int32, first rune)
+
+// Of returns the facts of r.
+func Of(r rune) *Facts {
+	if number, all := uint32(r)>>8, pages.Load(); all != nil && number < uint32(pageCount) {
+		if found := all[number].Load(); found != nil {
+			return &found[uint8(r)]
+		}
+	}
+	return load(r)
+}
+
+//go:noinline
+func load(r rune) *Facts {
+	if uint32(r)>>8 >= uint32(pageCount) {
+		return &none
+	}
+	if pages.Load() == nil {
+		pages.CompareAndSwap(nil, new([pageCount]atomic.Pointer[page]))
+	}
+	loaded := new(page)
+	readFacts((*[unsafe.Sizeof(*loaded) / 4]int32)(unsafe.Pointer(loaded))[:], r&^0xff)
+	pages.Load()[r>>8].Store(loaded)
+	return &loaded[uint8(r)]
+}
+
 // Is reports whether r is in any category of the class.
-//
-//go:gort host unicode_is
-func Is(r rune, class Class) bool
+func Is(r rune, class Class) bool { return Of(r).Class&class != 0 }
 
 // IsPrint reports whether r is visible or the ASCII space.
 func IsPrint(r rune) bool {
