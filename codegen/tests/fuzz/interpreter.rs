@@ -182,7 +182,9 @@ impl<'a> Interpreter<'a> {
         let (code, arguments) = match (callee, frame.function.type_of(callee)) {
             (Operand::Extern(id), _) => {
                 let mut results = vec![0; self.module[id].results().len()];
-                return self.module[id].call(&values[1..], &mut results).map(|()| results);
+                // SAFETY: these are the arguments that the compiled program passes.
+                let outcome = unsafe { self.module[id].call(&values[1..], &mut results) };
+                return outcome.map(|()| results);
             }
             (_, Type::Ptr) if values[0] == 0 => return Err(Fault::Nil),
             (_, Type::Ptr) => (load(values[0], Type::I64), values),

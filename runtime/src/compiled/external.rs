@@ -67,8 +67,11 @@ impl Extern {
     }
 
     /// Calls it as compiled code does.
+    ///
+    /// # Safety
+    /// The arguments must be ones that the function expects, since it may follow them as pointers.
     #[inline]
-    pub fn call(&self, arguments: &[u64], results: &mut [u64]) -> Result<(), Fault> {
+    pub unsafe fn call(&self, arguments: &[u64], results: &mut [u64]) -> Result<(), Fault> {
         Fault::catch(|| (self.body)(arguments, results))
     }
 }

@@ -58,8 +58,10 @@ pub(super) unsafe fn call_extern(
             std::slice::from_raw_parts_mut(pointer(results), function.results().len()),
         )
     };
+    // SAFETY: whoever loaded the program vouched for the arguments that it passes.
+    let call = |results: &mut [u64]| unsafe { function.call(arguments, results) };
     if !function.may_block {
-        function.call(arguments, results)?;
+        call(results)?;
         return Ok(0);
     }
     // A collection may read the frame meanwhile, so the results wait elsewhere.
@@ -68,7 +70,7 @@ pub(super) unsafe fn call_extern(
     let outcome = processor.stopped(|mutator| {
         mutator.leave();
         // SAFETY: the processor keeps its anchor.
-        let outcome = unsafe { &*anchor }.call_foreign(|| function.call(arguments, &mut values));
+        let outcome = unsafe { &*anchor }.call_foreign(|| call(&mut values));
         mutator.enter();
         outcome
     });
