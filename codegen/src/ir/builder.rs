@@ -1,5 +1,9 @@
 //! Writing a function from Rust.
 
+use std::sync::Arc;
+
+use gort_runtime::abi::Inlined;
+
 use smallvec::SmallVec;
 
 use super::{
@@ -71,6 +75,22 @@ impl Builder<'_> {
     /// The function, for its attributes, variables and slots.
     pub fn function(&mut self) -> &mut Function {
         &mut self.module[self.id]
+    }
+
+    /// Names the source file of the next instructions, which need not be the function's own.
+    pub fn set_file(&mut self, file: &Arc<str>) {
+        let function = &mut self.module[self.id];
+        if *file == function.file {
+            self.inlined = 0;
+            return;
+        }
+        let known = function.inlined.iter().position(|stretch| stretch.file == *file);
+        let index = known.unwrap_or_else(|| {
+            let (name, is_wrapper) = (function.name.as_str().into(), function.wrapper);
+            let stretch = Inlined { name, file: file.clone(), is_wrapper, line: None, parent: 0 };
+            push(&mut function.inlined, stretch) as usize
+        });
+        self.inlined = u16::try_from(index + 1).unwrap_or(0);
     }
 
     /// The type of an operand.

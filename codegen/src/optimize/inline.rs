@@ -97,7 +97,7 @@ fn splice(caller: &mut Function, block: BlockId, call: &Inst, callee: &Function)
         name,
         file,
         is_wrapper: callee.wrapper,
-        line: call.line,
+        line: Some(call.line),
         parent: call.inlined,
     });
     let base = caller.inlined.len() as u16;

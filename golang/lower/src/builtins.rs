@@ -101,10 +101,10 @@ impl Body<'_, '_> {
             ("SliceData" | "StringData", [x]) => x.parts[0],
             ("Slice" | "String", [pointer, len]) => {
                 let (len, element) = (self.widen(len), self.element(pointer.ty));
-                let most = self.most(element);
+                let (most, size) = (self.most(element), int(self.shape(element).size));
                 self.runtime(
                     "checkUnsafeLength",
-                    vec![pointer.parts[0], len, most, truth(name == "String")],
+                    vec![pointer.parts[0], len, most, size, truth(name == "String")],
                 );
                 return Some(
                     [pointer.parts[0], len, len][..if name == "Slice" { 3 } else { 2 }].into(),

@@ -23,6 +23,15 @@ impl Callee {
     }
 }
 
+/// A call whose operands have been evaluated.
+struct Prepared {
+    /// The callee, and the parts of the arguments.
+    operands: Vec<Operand>,
+    signature: Signature,
+    /// Pointers that were passed as integers, whose objects must neither move nor die meanwhile.
+    pinned: Vec<Operand>,
+}
+
 impl Body<'_, '_> {
     fn call_parts(&self, call: ExprId) -> (ExprId, Exprs, bool) {
         let program = &*self.world.program;
@@ -53,9 +62,37 @@ impl Body<'_, '_> {
                 .into_iter()
                 .collect();
         }
-        let (operands, signature) = self.prepare(callee, args, spread, false);
+        let Prepared { operands, signature, pinned } = self.prepare(callee, args, spread, false);
         self.at(call);
-        self.invoke(operands, &signature)
+        let results = self.invoke(operands, &signature);
+        self.pin_until_here(&pinned);
+        results
+    }
+
+    fn pin_until_here(&mut self, pointers: &[Operand]) {
+        for &pointer in pointers {
+            self.runtime("pin", vec![pointer]);
+        }
+    }
+
+    /// Whether the callee has `//go:uintptrescapes`: its integer arguments may stand for pointers.
+    fn takes_addresses(&self, callee: ExprId) -> bool {
+        let program = &*self.world.program;
+        let kind = program.object_of(callee).map(|object| &program[object].kind);
+        let Some(&ObjectKind::Func(func)) = kind else { return false };
+        program.directives(program[func].kind.directives, "uintptrescapes").next().is_some()
+    }
+
+    /// The `p` of `uintptr(p)`, if that is an `unsafe.Pointer`.
+    fn converted_pointer(&self, expr: ExprId) -> Option<ExprId> {
+        let program = &*self.world.program;
+        let Expr::Call { callee, args, .. } = program[program.unparen(expr)].kind else {
+            return None;
+        };
+        let converts = program.mode(callee) == Mode::Type
+            && program.type_of(expr) == TypeId::UINTPTR
+            && program.type_of(args.at(0)) == TypeId::UNSAFE_POINTER;
+        converts.then(|| args.at(0))
     }
 
     /// `operands` are the callee and the parts of the arguments.
@@ -85,7 +122,16 @@ impl Body<'_, '_> {
     }
 
     /// The values of a list of expressions, or of the one call that stands for them.
-    pub fn values(&mut self, exprs: Exprs, mut each: impl FnMut(&mut Self, usize, Value)) {
+    pub fn values(&mut self, exprs: Exprs, each: impl FnMut(&mut Self, usize, Value)) {
+        self.values_by(exprs, Self::expr, each);
+    }
+
+    fn values_by(
+        &mut self,
+        exprs: Exprs,
+        mut evaluate: impl FnMut(&mut Self, ExprId) -> Value,
+        mut each: impl FnMut(&mut Self, usize, Value),
+    ) {
         let is_tuple = |this: &Self, expr| {
             matches!(this.world.program[this.world.program.type_of(expr)], Type::Tuple(_))
         };
@@ -100,20 +146,14 @@ impl Body<'_, '_> {
             let value = if self.is_nil(expr) {
                 Value::scalar(TypeId::UNTYPED_NIL, Operand::NULL)
             } else {
-                self.expr(expr)
+                evaluate(self, expr)
             };
             each(self, index, value);
         }
     }
 
     /// Evaluates the function and the arguments of a call.
-    fn prepare(
-        &mut self,
-        callee: ExprId,
-        args: Exprs,
-        spread: bool,
-        later: bool,
-    ) -> (Vec<Operand>, Signature) {
+    fn prepare(&mut self, callee: ExprId, args: Exprs, spread: bool, later: bool) -> Prepared {
         let ty = self.type_of(callee);
         let (signature, Callee { code, leading }) =
             (self.signature(ty), self.callee(callee, later));
@@ -121,11 +161,22 @@ impl Body<'_, '_> {
         let fixed = signature.params.len() - usize::from(signature.variadic && !spread);
         let (rest_type, mut rest) =
             (signature.params.get(fixed).map(|&slice| self.element(slice)), Vec::new());
-        self.values(args, |this, index, value| match rest_type.filter(|_| index >= fixed) {
-            Some(ty) => rest.push(this.coerce(value, ty)),
-            None => {
-                let value = this.coerce(value, signature.params[index]);
-                operands.extend(this.argument(&value, later));
+        let (takes_addresses, mut pinned) = (self.takes_addresses(callee), Vec::new());
+        let evaluate = |this: &mut Self, expr| {
+            let Some(pointer) = this.converted_pointer(expr).filter(|_| takes_addresses) else {
+                return this.expr(expr);
+            };
+            let pointer = this.expr(pointer);
+            pinned.push(pointer.parts[0]);
+            this.convert(pointer, TypeId::UINTPTR)
+        };
+        self.values_by(args, evaluate, |this, index, value| {
+            match rest_type.filter(|_| index >= fixed) {
+                Some(ty) => rest.push(this.coerce(value, ty)),
+                None => {
+                    let value = this.coerce(value, signature.params[index]);
+                    operands.extend(this.argument(&value, later));
+                }
             }
         });
         if let Some(elem) = rest_type {
@@ -138,7 +189,7 @@ impl Body<'_, '_> {
             }
             operands.extend([address, int(rest.len()), int(rest.len())]);
         }
-        (operands, signature)
+        Prepared { operands, signature, pinned }
     }
 
     pub fn callee(&mut self, callee: ExprId, later: bool) -> Callee {
@@ -205,11 +256,13 @@ impl Body<'_, '_> {
     fn postpone(&mut self, call: ExprId, is_goroutine: bool) -> (FunctionId, Operand) {
         let (callee, args, spread) = self.call_parts(call);
         let Some(name) = self.builtin_name(callee) else {
-            let (operands, signature) = self.prepare(callee, args, spread, true);
+            let Prepared { operands, signature, pinned } = self.prepare(callee, args, spread, true);
             self.at(call);
-            return self.thunk(&operands, |body, operands| {
+            return self.thunk(&[&operands[..], &pinned].concat(), |body, words| {
+                let (operands, pinned) = words.split_at(operands.len());
                 is_goroutine.then(|| body.explain_panics(false));
                 body.invoke(operands.into(), &signature);
+                body.pin_until_here(pinned);
             });
         };
         let (mut types, mut words) = (Vec::new(), Vec::new());

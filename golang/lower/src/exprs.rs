@@ -22,7 +22,9 @@ fn float(real: &Real, scalar: Scalar) -> Operand {
 
 impl Body<'_, '_> {
     pub fn at_span(&mut self, span: Span) {
-        self.code.line = self.world.program.location(span).line;
+        let location = self.world.program.location(span);
+        self.code.line = location.line;
+        self.code.set_file(&location.file);
     }
 
     /// Gives the next instructions the line of the part of an expression that acts.

@@ -36,9 +36,10 @@ func growSlice(old unsafe.Pointer, length, capacity, wanted, layout, size int) (
 	return array, grown
 }
 
-func checkUnsafeLength(data unsafe.Pointer, length, most int, isString bool) {
-	if uint(length) > uint(most) || data == nil && length != 0 {
-		failUnsafeLength(uint(length) > uint(most), isString)
+func checkUnsafeLength(data unsafe.Pointer, length, most, size int, isString bool) {
+	wraps := data != nil && uintptr(length*size) > -uintptr(data)
+	if outOfRange := uint(length) > uint(most) || wraps; outOfRange || data == nil && length != 0 {
+		failUnsafeLength(outOfRange, isString)
 	}
 }
 

@@ -14,6 +14,18 @@ func GC()
 //go:noinline
 func KeepAlive(x any) {}
 
+var neverSet bool
+var pinned unsafe.Pointer
+
+// pin keeps an object alive until the call, and in the heap: escape analysis sees it stored.
+//
+//go:noinline
+func pin(object unsafe.Pointer) {
+	if neverSet {
+		pinned = object
+	}
+}
+
 type MemStats struct {
 	Alloc, TotalAlloc, Sys, Lookups, Mallocs, Frees uint64
 

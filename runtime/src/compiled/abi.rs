@@ -161,8 +161,8 @@ pub struct Inlined {
     pub file: Arc<str>,
     /// The callee only forwards a call.
     pub is_wrapper: bool,
-    /// The line of the call.
-    pub line: u32,
+    /// The line of the call. Without one it is no call, but code of the parent from another file.
+    pub line: Option<u32>,
     /// The inlined call that this one was made from.
     pub parent: u16,
 }

@@ -78,10 +78,12 @@ impl Code {
     pub fn frames(&self, pc: Pc) -> impl Iterator<Item = Frame> {
         let (site, function) = (self.site(pc), self.function(pc));
         let call = |number: u16| function.inlined.get(usize::from(number).checked_sub(1)?);
-        let outward =
-            move |&(_, number): &(u32, u16)| call(number).map(|call| (call.line, call.parent));
-        std::iter::successors(Some((site.line, site.inlined)), outward).filter_map(
+        let outward = move |&(_, number): &(Option<u32>, u16)| {
+            call(number).map(|call| (call.line, call.parent))
+        };
+        std::iter::successors(Some((Some(site.line), site.inlined)), outward).filter_map(
             move |(line, number)| {
+                let line = line?;
                 let own = (&function.name, &function.file, function.is_wrapper);
                 let (name, file, is_wrapper) =
                     call(number).map_or(own, |call| (&call.name, &call.file, call.is_wrapper));
