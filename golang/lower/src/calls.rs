@@ -75,14 +75,6 @@ impl Body<'_, '_> {
         }
     }
 
-    /// Whether the callee has `//go:uintptrescapes`: its integer arguments may stand for pointers.
-    fn takes_addresses(&self, callee: ExprId) -> bool {
-        let program = &*self.world.program;
-        let kind = program.object_of(callee).map(|object| &program[object].kind);
-        let Some(&ObjectKind::Func(func)) = kind else { return false };
-        program.directives(program[func].kind.directives, "uintptrescapes").next().is_some()
-    }
-
     /// The `p` of `uintptr(p)`, if that is an `unsafe.Pointer`.
     fn converted_pointer(&self, expr: ExprId) -> Option<ExprId> {
         let program = &*self.world.program;
@@ -161,7 +153,8 @@ impl Body<'_, '_> {
         let fixed = signature.params.len() - usize::from(signature.variadic && !spread);
         let (rest_type, mut rest) =
             (signature.params.get(fixed).map(|&slice| self.element(slice)), Vec::new());
-        let (takes_addresses, mut pinned) = (self.takes_addresses(callee), Vec::new());
+        let takes_addresses = self.world.tables.address_takers.contains(&code);
+        let mut pinned = Vec::new();
         let evaluate = |this: &mut Self, expr| {
             let Some(pointer) = this.converted_pointer(expr).filter(|_| takes_addresses) else {
                 return this.expr(expr);

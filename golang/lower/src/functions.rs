@@ -79,6 +79,10 @@ impl<'p> Body<'_, 'p> {
         let id = self.declare_function(name, &leading, signature);
         let location = self.world.program.location(self.world.program[func].span);
         (self.code.module[id].file, self.code.module[id].line) = (location.file, location.line);
+        let directives = self.world.program[func].kind.directives;
+        if self.world.program.directives(directives, "uintptrescapes").next().is_some() {
+            self.world.tables.address_takers.push(id.into());
+        }
         self.world.tables.functions.insert((func, args.clone()), id);
         self.world.tables.unlowered.push_back((func, args, id));
         id

@@ -113,6 +113,8 @@ struct Tables {
     shapes: HashMap<TypeId, Rc<Shape>>,
     functions: HashMap<(FuncId, Types), FunctionId>,
     unlowered: VecDeque<(FuncId, Types, FunctionId)>,
+    /// The functions with `//go:uintptrescapes`, whose integer arguments may stand for pointers.
+    address_takers: Vec<Operand>,
     function_values: HashMap<FunctionId, DataId>,
     globals: HashMap<ObjectId, GlobalId>,
     texts: HashMap<Vec<u8>, DataId>,

@@ -19,8 +19,10 @@ func depth(n int) int {
 	return depth(n-1) + 1
 }
 
+type reader struct{}
+
 //go:uintptrescapes
-func readAfterGrowth(addresses ...uintptr) {
+func (reader) afterGrowth(addresses ...uintptr) {
 	depth(2000)
 	runtime.GC()
 	for _, address := range addresses {
@@ -30,8 +32,8 @@ func readAfterGrowth(addresses ...uintptr) {
 
 func addresses() {
 	now, later := [2]int{1, 2}, [2]int{3, 4}
-	defer readAfterGrowth(uintptr(unsafe.Pointer(&later)))
-	readAfterGrowth(uintptr(unsafe.Pointer(&now)), uintptr(unsafe.Pointer(&[2]int{5, 6})))
+	defer reader{}.afterGrowth(uintptr(unsafe.Pointer(&later)))
+	reader{}.afterGrowth(uintptr(unsafe.Pointer(&now)), uintptr(unsafe.Pointer(&[2]int{5, 6})))
 }
 
 func sliceNearTheEnd(length int) {
