@@ -134,6 +134,14 @@ fn nesting_is_accepted_up_to_the_limit_and_refused_past_it() {
 }
 
 #[test]
+fn a_nest_of_loops_has_a_lower_limit() {
+    let nest = |depth| "for {".repeat(depth) + &"}".repeat(depth);
+    let twice = |depth| check(format!("package p; func f() {{ {0}; {0} }}", nest(depth)));
+    twice(200).unwrap_or_else(|errors| panic!("{errors}"));
+    assert_eq!(twice(201).unwrap_err().0[0].message, "loops nest deeper than 200 levels");
+}
+
+#[test]
 fn a_chain_of_declarations_has_a_limit_too() {
     for (keyword, joint, end) in [("const", "=", "= 1"), ("var", "=", "= 1"), ("type", "", "int")] {
         let chain = |length| {

@@ -1,9 +1,9 @@
 //! Parses statements.
 
-use super::Parsed;
 use super::parser::Parser;
 use super::token::Token;
 use super::tree::*;
+use super::{Parsed, error};
 use crate::arena::List;
 
 impl Parser<'_> {
@@ -167,6 +167,18 @@ impl Parser<'_> {
     }
 
     fn for_stmt(&mut self) -> Parsed<Stmt> {
+        // The time to optimise a nest of loops grows much faster than its depth.
+        const MAX_LOOPS: u32 = 200;
+        if self.loops == MAX_LOOPS {
+            return error(self.previous, format!("loops nest deeper than {MAX_LOOPS} levels"));
+        }
+        self.loops += 1;
+        let stmt = self.loop_header_and_body();
+        self.loops -= 1;
+        stmt
+    }
+
+    fn loop_header_and_body(&mut self) -> Parsed<Stmt> {
         if self.eat(Token::Range)? {
             return self.range_stmt(List::EMPTY, false);
         }

@@ -25,6 +25,8 @@ pub(crate) struct Parser<'a> {
     pub(super) names: &'a mut Names,
     pub(super) previous: Span,
     pub(super) depth: u32,
+    /// How many loops are open.
+    pub(super) loops: u32,
     /// The greatest depth in the tree of the operand that is being parsed.
     pub(super) deepest: u32,
     /// Whether a `{` after a name opens the block of an `if`, `for` or `switch`.
@@ -43,6 +45,7 @@ impl<'a> Parser<'a> {
             tree,
             names,
             depth: 0,
+            loops: 0,
             deepest: 0,
             in_header: false,
             opens_type_params: HashMap::default(),
