@@ -6,6 +6,7 @@
 
 mod binding;
 mod clock;
+mod elementary;
 #[cfg(unix)]
 mod files;
 mod float_format;
