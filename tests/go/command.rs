@@ -22,6 +22,13 @@ fn run(name: &str, body: &str) -> (i32, String, String) {
     )
 }
 
+/// The status and standard error of `gort check`, in a folder that holds one file.
+fn check(name: &str, source: &str, arguments: &[&str]) -> (i32, String) {
+    let (status, out, err) = in_folder(name, &[(name, source)], &[&["check"], arguments].concat());
+    assert_eq!(out, "");
+    (status, err)
+}
+
 #[test]
 fn a_panic_or_a_deadlock_exits_with_2_and_says_where() {
     let (status, _, errors) = run("panic", "var s []int\n_ = s[3]");
@@ -87,4 +94,22 @@ fn ir_shows_a_function_and_its_frame_maps() {
         "{output}"
     );
     assert!(output.contains("Live pointers at each stop") && output.contains(" (p)"), "{output}");
+}
+
+#[test]
+fn check_is_silent_about_a_good_package() {
+    assert_eq!(check("good.go", "package p\n\nfunc F() {}\n", &[]), (0, String::new()));
+}
+
+#[test]
+fn check_shows_the_place_and_line_of_an_error() {
+    let source = "package main\r\n\r\nfunc main() {\r\n\tprintln(größe)\r\n}\r\n";
+    let expected = "bäd.go:4:10: undefined: größe\n    \tprintln(größe)\n    \t        ^\n";
+    assert_eq!(check("bäd.go", source, &["bäd.go"]), (1, expected.into()));
+}
+
+#[test]
+fn check_names_a_file_that_is_missing() {
+    let expected = "absent.go: no such file or folder\n";
+    assert_eq!(check("other.go", "package p\n", &["absent.go"]), (1, expected.into()));
 }
