@@ -105,7 +105,7 @@ impl Body<'_, '_> {
     }
 
     /// The parts of an argument. If the call is made `later`, a large one must outlive the frame.
-    fn argument(&mut self, value: &Value, later: bool) -> Vec<Operand> {
+    pub fn argument(&mut self, value: &Value, later: bool) -> Vec<Operand> {
         match self.shape(value.ty).is_large() {
             true if later => vec![self.boxed(value)],
             true => vec![self.spill(value)],

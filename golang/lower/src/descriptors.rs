@@ -14,19 +14,21 @@ use gort_golang::types::{Basic, Class, Lookup, MemberName, Type, TypeId};
 use crate::Body;
 use crate::shapes::{int, truth};
 
-/// An entry of a method table is the method's id, which is one more than its slot, and its code.
-const ENTRY: usize = 16;
+/// An entry of a method table is the address of code, or zero.
+const ENTRY: usize = 8;
 
 pub(crate) struct Described {
     ty: TypeId,
     data: DataId,
     is_written: bool,
+    /// How many of the program's needs it has been given.
+    supplied: usize,
     /// Its methods that have no entry yet.
     methods: Vec<Arc<Lookup>>,
 }
 
 /// The words of some fields of a struct, by their names.
-type Record<'a> = [(&'a str, Vec<Operand>)];
+type Record = Vec<(&'static str, Vec<Operand>)>;
 
 fn write(data: &mut Data, offset: usize, word: Operand) {
     match word {
@@ -82,7 +84,13 @@ impl Body<'_, '_> {
         (self.shape(owner).offsets[index], fields[index].ty)
     }
 
-    fn write_record(&mut self, data: DataId, start: usize, owner: TypeId, record: &Record) {
+    fn write_record(
+        &mut self,
+        data: DataId,
+        start: usize,
+        owner: TypeId,
+        record: &[(&str, Vec<Operand>)],
+    ) {
         for (name, words) in record {
             let offset = start + self.abi_field(owner, name).0;
             words.iter().enumerate().for_each(|(index, &word)| {
@@ -91,8 +99,13 @@ impl Body<'_, '_> {
         }
     }
 
+    pub fn fill_descriptor(&mut self, data: DataId, record: &[(&str, Vec<Operand>)]) {
+        let header = self.abi_type("Type");
+        self.write_record(data, 0, header, record);
+    }
+
     /// The parts of a slice of structs.
-    fn records(&mut self, name: &str, records: &[Vec<(&str, Vec<Operand>)>]) -> Vec<Operand> {
+    pub fn records(&mut self, name: &str, records: &[Record]) -> Vec<Operand> {
         let owner = self.abi_type(name);
         let size = self.shape(owner).size;
         let data = self.read_only(size * records.len(), []);
@@ -108,15 +121,15 @@ impl Body<'_, '_> {
     }
 
     pub fn descriptor(&mut self, ty: TypeId) -> DataId {
-        let tables = &mut self.world.tables;
-        *tables.descriptors.entry(ty).or_insert_with(|| {
-            let data = self
-                .code
-                .module
-                .constant(format!("type {}", self.world.program.type_string(ty)), []);
-            tables.described.push(Described { ty, data, is_written: false, methods: Vec::new() });
-            data
-        })
+        if let Some(&known) = self.world.tables.descriptors.get(&ty) {
+            return known;
+        }
+        let (name, size) = (self.program().type_string(ty), self.entry_offset(0));
+        let data = self.code.module.constant(format!("type {name}"), vec![0; size]);
+        let described = Described { ty, data, is_written: false, supplied: 0, methods: Vec::new() };
+        self.world.tables.described.push(described);
+        self.world.tables.descriptors.insert(ty, data);
+        data
     }
 
     pub fn selector(&mut self, method: (MemberName, TypeId)) -> usize {
@@ -133,7 +146,7 @@ impl Body<'_, '_> {
     /// Where, in a descriptor, the code of a method is.
     pub fn code_offset(&mut self, method: (MemberName, TypeId)) -> usize {
         let slot = self.selector(method);
-        self.entry_offset(slot) + 8
+        self.entry_offset(slot)
     }
 
     /// Writes the descriptors and table entries that are wanted so far, and says whether there were any.
@@ -154,26 +167,30 @@ impl Body<'_, '_> {
                 progressed |= slot.is_some();
                 slot.is_none()
             });
-            self.world.tables.described[index].methods = methods;
+            let described = &mut self.world.tables.described[index];
+            let needs = &self.world.tables.needs;
+            let supplied = std::mem::replace(&mut described.supplied, needs.len());
+            described.methods = methods;
+            for need in needs[supplied..].to_vec() {
+                self.supply(need, ty, data);
+                progressed = true;
+            }
             index += 1;
         }
         progressed
     }
 
     fn add_entry(&mut self, ty: TypeId, data: DataId, slot: usize, method: &Lookup) {
-        let (code, offset, header) =
-            (self.interface_entry(ty, method), self.entry_offset(slot), self.abi_type("Type"));
+        let (code, offset) = (self.interface_entry(ty, method), self.entry_offset(slot));
         if self.code.module[data].bytes.len() < offset + ENTRY {
             self.code.module[data].bytes.resize(offset + ENTRY, 0);
-            self.write_record(data, 0, header, &[("Slots", vec![int(slot + 1)])]);
+            self.fill_descriptor(data, &[("Slots", vec![int(slot + 1)])]);
         }
-        write(&mut self.code.module[data], offset, int(slot + 1));
-        write(&mut self.code.module[data], offset + 8, code.into());
+        write(&mut self.code.module[data], offset, code.into());
     }
 
     fn describe(&mut self, ty: TypeId, data: DataId, methods: &[Arc<Lookup>]) {
-        let (header, shape, kind) = (self.abi_type("Type"), self.shape(ty), self.kind(ty));
-        self.code.module[data].bytes = vec![0; self.shape(header).size];
+        let (shape, kind) = (self.shape(ty), self.kind(ty));
         let (spelling, comparable) =
             (self.program().type_string(ty), self.program().is_comparable(ty));
         let program = &*self.world.program;
@@ -214,15 +231,11 @@ impl Body<'_, '_> {
             record.push(("Elem", vec![self.descriptor(elem).into()]));
         }
         record.extend(self.particulars(ty, kind));
-        self.write_record(data, 0, header, &record);
+        self.fill_descriptor(data, &record);
     }
 
     /// The fields of a descriptor that only one kind of type has.
-    fn particulars(&mut self, ty: TypeId, kind: Type) -> Vec<(&'static str, Vec<Operand>)> {
-        let name_of = |this: &mut Self, member: MemberName| {
-            let name = this.world.program.text(member.name).to_owned();
-            this.string(name)
-        };
+    fn particulars(&mut self, ty: TypeId, kind: Type) -> Record {
         match kind {
             Type::Array { len, .. } => vec![("Len", vec![Operand::Const(I64, len)])],
             Type::Chan { dir, .. } => {
@@ -256,34 +269,45 @@ impl Body<'_, '_> {
             Type::Struct(fields) => {
                 let offsets = self.shape(ty).offsets.clone();
                 let describe = |(field, offset): (&gort_golang::types::Field, usize)| {
-                    let package =
-                        field.name.package.map(|package| self.world.program[package].path.clone());
-                    vec![
-                        ("Name", name_of(self, field.name)),
-                        ("PkgPath", self.string(package.unwrap_or_default())),
+                    let mut record = self.member_record(field.name);
+                    record.extend([
                         ("Tag", self.string(&field.tag)),
                         ("Type", vec![self.descriptor(field.ty).into()]),
                         ("Offset", vec![int(offset)]),
                         ("Embedded", vec![truth(field.embedded)]),
-                    ]
+                    ]);
+                    record
                 };
                 let fields: Vec<_> = fields.iter().zip(offsets).map(describe).collect();
                 vec![("Fields", self.records("Field", &fields))]
             }
             Type::Interface(interface) => {
-                let describe = |&method: &(MemberName, TypeId)| {
-                    let slot = self.selector(method);
-                    vec![
-                        ("Name", name_of(self, method.0)),
-                        ("ID", vec![int(slot + 1)]),
-                        ("Slot", vec![int(slot)]),
-                    ]
-                };
-                let methods: Vec<_> = interface.methods.iter().map(describe).collect();
-                vec![("Methods", self.records("Method", &methods))]
+                vec![("Methods", self.interface_methods(&interface.methods, false))]
             }
             _ => Vec::new(),
         }
+    }
+
+    pub fn member_record(&mut self, member: MemberName) -> Record {
+        let program = &*self.world.program;
+        let package = member.package.map_or("", |package| &program[package].path).to_owned();
+        let name = program.text(member.name).to_owned();
+        vec![("Name", self.string(name)), ("PkgPath", self.string(package))]
+    }
+
+    pub fn interface_methods(
+        &mut self,
+        methods: &[(MemberName, TypeId)],
+        with_types: bool,
+    ) -> Vec<Operand> {
+        let describe = |&(name, ty): &(MemberName, TypeId)| {
+            let mut record = self.member_record(name);
+            record.push(("Slot", vec![int(self.selector((name, ty)))]));
+            record.extend(with_types.then(|| ("Type", vec![self.descriptor(ty).into()])));
+            record
+        };
+        let records: Vec<_> = methods.iter().map(describe).collect();
+        self.records("Method", &records)
     }
 
     /// How the runtime compares and hashes values of a comparable type.

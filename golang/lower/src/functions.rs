@@ -156,9 +156,10 @@ impl<'p> Body<'_, 'p> {
         });
     }
 
-    /// The body of a function that `//go:gort op NAME` or `//go:gort host NAME` supplies.
+    /// The body of a function that a `//go:gort` directive supplies.
     fn intrinsic(&mut self, directive: &str, params: &[Operand]) {
         let call = match directive.split_once(' ') {
+            Some(("needs", name)) => return self.need(name),
             Some(("op", name)) => Op::named(name).map(|op| (op, params.to_vec())),
             Some(("host", name)) => self
                 .world
@@ -216,6 +217,15 @@ impl<'p> Body<'_, 'p> {
         self.code.effect(Op::RunDefers, ());
         self.code.fall_into(recovered);
         self.code.function().recovered = Some(recovered);
+        self.return_from(results, params);
+    }
+
+    /// Returns what the places hold. `params` are the caller's places for the large results.
+    pub fn return_from(
+        &mut self,
+        results: impl IntoIterator<Item = Place>,
+        mut params: &[Operand],
+    ) {
         let mut returned = Vec::new();
         for place in results {
             let value = self.load(&place);
@@ -337,12 +347,16 @@ impl<'p> Body<'_, 'p> {
 
     /// What a method table leads to: a function of an interface's data word.
     pub fn interface_entry(&mut self, ty: TypeId, method: &Lookup) -> FunctionId {
+        if let Some(&known) = self.world.tables.interface_entries.get(&(ty, method.name)) {
+            return known;
+        }
         let name = format!(
             "{}.{}",
             self.program().type_string(ty),
             self.world.program.text(method.name.name)
         );
         let id = self.declare_function(name, &[Ptr], method.ty);
+        self.world.tables.interface_entries.insert((ty, method.name), id);
         self.forwarder(id, 1, |body, data| {
             body.check_value_receiver(ty, method, data[0]);
             let receiver = if body.is_direct(ty) {

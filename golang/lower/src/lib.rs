@@ -24,6 +24,7 @@ mod operators;
 mod places;
 mod print;
 mod ranges;
+mod reflection;
 mod shapes;
 mod slices;
 mod start;
@@ -44,6 +45,7 @@ use gort_runtime::Extern;
 use crate::descriptors::Described;
 use crate::places::Place;
 use crate::ranges::RangeBody;
+use crate::reflection::{AdapterKey, Need};
 use crate::shapes::Shape;
 
 /// The export that initialises the packages and runs `main.main`.
@@ -124,6 +126,10 @@ struct Tables {
     map_types: HashMap<TypeId, DataId>,
     /// The slot of each method that is used through an interface.
     selectors: HashMap<(MemberName, TypeId), usize>,
+    interface_entries: HashMap<(TypeId, MemberName), FunctionId>,
+    needs: Vec<Need>,
+    unnamed_types: Option<DataId>,
+    adapters: HashMap<AdapterKey, FunctionId>,
 }
 
 /// One function of the IR, as it is written.

@@ -85,7 +85,7 @@ func (c *comparison) equal(v, u Value) bool {
 	case Map, Pointer, Slice:
 		return v.IsNil() == u.IsNil() && c.follow(v, u)
 	}
-	v.flags, u.flags = v.flags&indirect, u.flags&indirect // nothing keeps them, so they need no copies
+	v.flag, u.flag = v.flag&indirect, u.flag&indirect // nothing keeps them, so they need no copies
 	return v.pack() == u.pack()
 }
 

@@ -1,9 +1,8 @@
 package reflect
 
 import (
+	"errors"
 	"internal/abi"
-	"internal/text"
-	"strconv"
 )
 
 type StructField struct {
@@ -44,7 +43,50 @@ func (r rtype) FieldByIndex(index []int) StructField {
 }
 
 func (r rtype) FieldByName(name string) (StructField, bool) {
+	for i := range r.as(Struct, "FieldByName").Fields {
+		if r.t.Fields[i].Name == name {
+			return r.Field(i), true
+		}
+	}
 	return r.FieldByNameFunc(func(other string) bool { return other == name })
+}
+
+func VisibleFields(t Type) (visible []StructField) {
+	if t == nil {
+		panic("reflect: VisibleFields(nil)")
+	} else if t.Kind() != Struct {
+		panic("reflect.VisibleFields of non-struct type")
+	}
+	all := appendFields(nil, t.descriptor(), nil, map[*abi.Type]bool{})
+	type claim struct{ depth, count int }
+	shallowest := map[string]claim{}
+	for _, f := range all {
+		if best, ok := shallowest[f.Name]; !ok || len(f.Index) < best.depth {
+			shallowest[f.Name] = claim{len(f.Index), 1}
+		} else if len(f.Index) == best.depth {
+			shallowest[f.Name] = claim{best.depth, best.count + 1}
+		}
+	}
+	for _, f := range all {
+		if shallowest[f.Name] == (claim{len(f.Index), 1}) {
+			visible = append(visible, f)
+		}
+	}
+	return visible
+}
+
+// appendFields appends each field of t, followed by those of its own if it is embedded.
+func appendFields(all []StructField, t *abi.Type, index []int, open map[*abi.Type]bool) []StructField {
+	open[t] = true
+	for i, field := range t.Fields {
+		f := rtype{t}.Field(i)
+		f.Index = append(index[:len(index):len(index)], i)
+		if all = append(all, f); field.Embedded && !open[pointee(field.Type)] {
+			all = appendFields(all, pointee(field.Type), f.Index, open)
+		}
+	}
+	open[t] = false
+	return all
 }
 
 // FieldByNameFunc searches a depth at a time. Two matches at one depth cancel each other.
@@ -81,32 +123,54 @@ func (r rtype) FieldByNameFunc(match func(string) bool) (StructField, bool) {
 	return StructField{}, false
 }
 
-type StructTag string
-
-func (tag StructTag) Get(key string) string {
-	value, _ := tag.Lookup(key)
-	return value
+func (v Value) NumField() int {
+	v.need(Struct, Struct, "NumField")
+	return len(v.t.Fields)
 }
 
-func (tag StructTag) Lookup(key string) (value string, ok bool) {
-	for rest := string(tag); rest != ""; {
-		if rest[0] == ' ' {
-			rest = rest[1:]
-			continue
-		}
-		colon := text.Index(rest, `:"`)
-		if colon <= 0 || text.Has(rest[:colon], ' ') {
-			break
-		}
-		quoted, err := strconv.QuotedPrefix(rest[colon+1:])
-		if err != nil {
-			break
-		}
-		if rest[:colon] == key {
-			value, _ = strconv.Unquote(quoted)
-			return value, true
-		}
-		rest = rest[colon+1+len(quoted):]
+func (v Value) Field(i int) Value {
+	if v.need(Struct, Struct, "Field"); uint(i) >= uint(len(v.t.Fields)) {
+		panic("reflect: Field index out of range")
 	}
-	return "", false
+	field, f := &v.t.Fields[i], v.flag&^embedded
+	if field.PkgPath != "" && field.Embedded {
+		f |= embedded
+	} else if field.PkgPath != "" {
+		f |= hidden
+	}
+	return part(field.Type, v.data, field.Offset, f)
+}
+
+func (v Value) FieldByIndex(index []int) Value {
+	field, err := v.FieldByIndexErr(index)
+	if err != nil {
+		panic("reflect: indirection through nil pointer to embedded struct")
+	}
+	return field
+}
+
+func (v Value) FieldByIndexErr(index []int) (Value, error) {
+	v.need(Struct, Struct, "FieldByIndex")
+	for depth, i := range index {
+		if depth > 0 && v.Kind() == Pointer && v.t.Elem.Kind == abi.Struct {
+			if v.IsNil() {
+				return Value{}, errors.New("reflect: indirection through nil pointer to embedded struct field " + v.t.Elem.Name)
+			}
+			v = v.Elem()
+		}
+		v = v.Field(i)
+	}
+	return v, nil
+}
+
+func (v Value) FieldByName(name string) Value {
+	return v.FieldByNameFunc(func(other string) bool { return other == name })
+}
+
+func (v Value) FieldByNameFunc(match func(string) bool) Value {
+	v.need(Struct, Struct, "FieldByName")
+	if field, ok := (rtype{v.t}).FieldByNameFunc(match); ok {
+		return v.FieldByIndex(field.Index)
+	}
+	return Value{}
 }

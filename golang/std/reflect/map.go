@@ -16,12 +16,12 @@ func MakeMapWithSize(typ Type, n int) Value {
 
 func (v Value) MapIndex(key Value) Value {
 	v.need(Map, Map, "MapIndex")
-	f := (v.flags | key.flags).inherited()
-	key.flags &^= hidden | embedded
+	f := (v.flag | key.flag).inherited()
+	key.flag &^= hidden | embedded
 	return v.lookup(key.assigned(v.t.Key, "Value.MapIndex"), f)
 }
 
-func (v Value) lookup(key unsafe.Pointer, f flags) Value {
+func (v Value) lookup(key unsafe.Pointer, f flag) Value {
 	if place := abi.MapLookup(v.t, v.word(), key); place != nil {
 		return copyOf(v.t.Elem, place, f)
 	}
@@ -43,19 +43,19 @@ func (v Value) SetMapIndex(key, elem Value) {
 func (v Value) MapKeys() []Value {
 	v.need(Map, Map, "MapKeys")
 	keys := make([]Value, 0, v.Len())
-	abi.MapRange(v.t, v.word(), func(key, _ unsafe.Pointer) bool {
-		keys = append(keys, copyOf(v.t.Key, key, v.flags.inherited()))
-		return true
-	})
+	var place abi.Cursor
+	abi.MapRange(&place, v.word())
+	for key := abi.MapNext(&place); key != nil; key = abi.MapNext(&place) {
+		keys = append(keys, copyOf(v.t.Key, key, v.flag.inherited()))
+	}
 	return keys
 }
 
-// A MapIter goes through the entries that the map had at the first Next, skipping any that have been
-// deleted since.
 type MapIter struct {
-	m       Value
-	started bool
-	entries [][2]Value // from the current one on
+	m     Value
+	place *abi.Cursor // nil before the first Next
+	// Copies of the current entry, since the map may change. They are nil after the last.
+	key, value unsafe.Pointer
 }
 
 func (v Value) MapRange() *MapIter {
@@ -64,47 +64,55 @@ func (v Value) MapRange() *MapIter {
 }
 
 func (iter *MapIter) Reset(v Value) { *iter = MapIter{m: v} }
-func (iter *MapIter) Key() Value    { return iter.current("Key")[0] }
-func (iter *MapIter) Value() Value  { return iter.current("Value")[1] }
 
+func (iter *MapIter) Key() Value {
+	f := iter.need("MapIter.Key")
+	return copyOf(iter.m.t.Key, iter.key, f)
+}
+
+func (iter *MapIter) Value() Value {
+	f := iter.need("MapIter.Value")
+	return copyOf(iter.m.t.Elem, iter.value, f)
+}
+
+func (v Value) SetIterKey(iter *MapIter) {
+	f := iter.need("reflect: Value.SetIterKey")
+	v.Set(Value{iter.m.t.Key, iter.key, f | indirect | addressable})
+}
+
+func (v Value) SetIterValue(iter *MapIter) {
+	f := iter.need("reflect: Value.SetIterValue")
+	v.Set(Value{iter.m.t.Elem, iter.value, f | indirect | addressable})
+}
+
+// need panics unless there is a current entry, and returns the flag of its parts.
+//
 //go:noinline
-func (iter *MapIter) current(method string) *[2]Value {
-	if !iter.started {
-		panic("MapIter." + method + " called before Next")
+func (iter *MapIter) need(method string) flag {
+	if iter.place == nil {
+		panic(method + " called before Next")
+	} else if iter.key == nil {
+		panic(method + " called on exhausted iterator")
 	}
-	if len(iter.entries) == 0 {
-		panic("MapIter." + method + " called on exhausted iterator")
-	}
-	return &iter.entries[0]
+	return iter.m.flag.inherited()
 }
 
 func (iter *MapIter) Next() bool {
-	m, f := iter.m, iter.m.flags.inherited()
-	if !m.IsValid() {
+	t := iter.m.t
+	if t == nil {
 		panic("MapIter.Next called on an iterator that does not have an associated map Value")
 	}
-	if !iter.started {
-		iter.started, iter.entries = true, make([][2]Value, 0, m.Len())
-		abi.MapRange(m.t, m.word(), func(key, value unsafe.Pointer) bool {
-			entry := [2]Value{copyOf(m.t.Key, key, f)}
-			if abi.MapLookup(m.t, m.word(), entry[0].address()) == nil {
-				entry[1] = copyOf(m.t.Elem, value, f) // the key has a NaN, so now is the only chance
-			}
-			iter.entries = append(iter.entries, entry)
-			return true
-		})
-	} else {
-		iter.current("Next")
-		iter.entries = iter.entries[1:]
+	if iter.place == nil {
+		iter.place, iter.key, iter.value = new(abi.Cursor), t.Key.New(1), t.Elem.New(1)
+		abi.MapRange(iter.place, iter.m.word())
 	}
-	for ; len(iter.entries) > 0; iter.entries = iter.entries[1:] {
-		entry := &iter.entries[0]
-		if !entry[1].IsValid() {
-			entry[1] = m.lookup(entry[0].address(), f)
-		}
-		if entry[1].IsValid() {
-			return true
-		}
+	iter.need("MapIter.Next")
+	key := abi.MapNext(iter.place)
+	if key == nil {
+		iter.key, iter.value = nil, nil
+		return false
 	}
-	return false
+	abi.Move(iter.key, key, t.Key.Size)
+	abi.Move(iter.value, iter.place.Value, t.Elem.Size)
+	return true
 }

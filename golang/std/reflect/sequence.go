@@ -11,6 +11,16 @@ type header struct {
 	len, cap int
 }
 
+type SliceHeader struct {
+	Data     uintptr
+	Len, Cap int
+}
+
+type StringHeader struct {
+	Data uintptr
+	Len  int
+}
+
 // elements returns an array or a slice as a slice.
 func (v Value) elements(method string) header {
 	switch v.Kind() {
@@ -22,24 +32,28 @@ func (v Value) elements(method string) header {
 	panic(v.misuse(method))
 }
 
-func (v Value) isArrayPointer() bool { return v.Kind() == Pointer && v.t.Elem.Kind == abi.Array }
-
-//go:gort op channel_len
-func channelLen(channel unsafe.Pointer) int
-
-//go:gort op channel_capacity
-func channelCapacity(channel unsafe.Pointer) int
+// arrayLen returns the length of the array that a pointer leads to.
+//
+//go:noinline
+func (v Value) arrayLen(method string) int {
+	if v.t.Elem.Kind != abi.Array {
+		panic("reflect: call of reflect.Value." + method + " on ptr to non-array Value")
+	}
+	return v.t.Elem.Len
+}
 
 func (v Value) Len() int {
 	switch kind := v.Kind(); {
+	case kind == Slice:
+		return (*header)(v.data).len
 	case kind == String:
 		return len(*(*string)(v.data))
 	case kind == Map:
 		return abi.MapLen(v.word())
 	case kind == Chan:
 		return channelLen(v.word())
-	case v.isArrayPointer():
-		return v.t.Elem.Len
+	case kind == Pointer:
+		return v.arrayLen("Len")
 	}
 	return v.elements("Len").len
 }
@@ -48,14 +62,14 @@ func (v Value) Cap() int {
 	switch {
 	case v.Kind() == Chan:
 		return channelCapacity(v.word())
-	case v.isArrayPointer():
-		return v.t.Elem.Len
+	case v.Kind() == Pointer:
+		return v.arrayLen("Cap")
 	}
 	return v.elements("Cap").cap
 }
 
 func (v Value) Index(i int) Value {
-	f := v.flags.inherited() | indirect
+	f := v.flag.inherited() | indirect
 	if v.Kind() == String {
 		s := *(*string)(v.data)
 		if uint(i) >= uint(len(s)) {
@@ -88,25 +102,37 @@ func (v Value) Bytes() []byte {
 }
 
 func (v Value) Slice(i, j int) Value {
-	f := v.flags.inherited() | indirect
-	switch v.Kind() {
-	case String:
-		if s := *(*string)(v.data); 0 <= i && i <= j && j <= len(s) {
-			s = s[i:j]
-			return Value{v.t, unsafe.Pointer(&s), f}
+	if v.Kind() != String {
+		return v.slice(i, j, v.elements("Slice").cap, "Slice")
+	}
+	if s := *(*string)(v.data); 0 <= i && i <= j && j <= len(s) {
+		s = s[i:j]
+		return Value{v.t, unsafe.Pointer(&s), v.flag.inherited() | indirect}
+	}
+	panic("reflect.Value.Slice: string slice index out of bounds")
+}
+
+func (v Value) Slice3(i, j, k int) Value { return v.slice(i, j, k, "Slice3") }
+
+func (v Value) slice(i, j, k int, method string) Value {
+	all, t := v.elements(method), v.t
+	if v.Kind() == Array {
+		if t = sliceOf(t.Elem); !v.CanAddr() {
+			panic("reflect.Value." + method + ": slice of unaddressable array")
 		}
-		panic("reflect.Value.Slice: string slice index out of bounds")
-	case Array:
-		panic("reflect.Value.Slice: gort cannot slice an array yet")
 	}
-	all := v.elements("Slice")
-	if i < 0 || j < i || j > all.cap {
-		panic("reflect.Value.Slice: slice index out of bounds")
+	if i < 0 || j < i || k < j || k > all.cap {
+		panic("reflect.Value." + method + ": slice index out of bounds")
 	}
-	if i < all.cap {
-		all.data = unsafe.Add(all.data, uintptr(i)*v.t.Elem.Size)
+	if i < k {
+		all.data = unsafe.Add(all.data, uintptr(i)*t.Elem.Size)
 	}
-	return Value{v.t, unsafe.Pointer(&header{all.data, j - i, all.cap - i}), f}
+	return Value{t, unsafe.Pointer(&header{all.data, j - i, k - i}), v.flag.inherited() | indirect}
+}
+
+func SliceAt(typ Type, p unsafe.Pointer, n int) Value {
+	_ = unsafe.Slice((*byte)(p), n) // it panics as it would for the real type
+	return Value{sliceOf(typ.descriptor()), unsafe.Pointer(&header{p, n, n}), indirect}
 }
 
 func MakeSlice(typ Type, len, cap int) Value {
@@ -142,15 +168,27 @@ func Copy(dst, src Value) int {
 	return n
 }
 
+func (v Value) Grow(n int) { (*header)(v.place(Slice, Slice, "Grow")).grow(v.t.Elem, n) }
+
+func (slice *header) grow(elem *abi.Type, n int) {
+	switch wanted := slice.len + n; {
+	case n < 0:
+		panic("reflect.Value.Grow: negative len")
+	case wanted < 0:
+		panic("reflect.Value.Grow: slice overflow")
+	case wanted > slice.cap:
+		slice.data, slice.cap = abi.Grow(slice.data, slice.cap, slice.cap, wanted, elem.Layout, int(elem.Size))
+	}
+}
+
 // extend returns a slice with n more elements.
 func (v Value) extend(n int, method string) Value {
 	v.need(Slice, Slice, method)
-	if length := v.Len() + n; length > v.Cap() {
-		grown := MakeSlice(v.Type(), length, max(length, 2*v.Cap()))
-		Copy(grown, v)
-		return grown
-	}
-	return v.Slice(0, v.Len()+n)
+	v.needExported(method)
+	slice := *(*header)(v.data)
+	slice.grow(v.t.Elem, n)
+	slice.len += n
+	return Value{v.t, unsafe.Pointer(&slice), indirect}
 }
 
 func Append(s Value, x ...Value) Value {
@@ -162,12 +200,19 @@ func Append(s Value, x ...Value) Value {
 }
 
 func AppendSlice(s, t Value) Value {
+	s.need(Slice, Slice, "AppendSlice")
+	if t.need(Slice, Slice, "AppendSlice"); s.t.Elem != t.t.Elem {
+		panic("reflect.AppendSlice: " + s.t.Elem.String + " != " + t.t.Elem.String)
+	}
 	all := s.extend(t.Len(), "AppendSlice")
 	Copy(all.Slice(s.Len(), all.Len()), t)
 	return all
 }
 
 func Swapper(slice any) func(i, j int) {
+	if v := ValueOf(slice); v.Kind() != Slice {
+		panic(&ValueError{"Swapper", v.Kind()})
+	}
 	_, swap := sorting.Swapper(slice)
 	return swap
 }

@@ -16,7 +16,7 @@ func Zero(typ Type) Value {
 }
 
 func (v Value) needExported(method string) {
-	if v.need(Bool, UnsafePointer, method); v.flags.inherited() != 0 {
+	if v.need(Bool, UnsafePointer, method); v.flag.inherited() != 0 {
 		panic("reflect: reflect.Value." + method + " using value obtained using unexported field")
 	}
 }
@@ -104,4 +104,22 @@ func (v Value) SetLen(n int) {
 		panic("reflect: slice length out of range in SetLen")
 	}
 	slice.len = n
+}
+
+func (v Value) SetCap(n int) {
+	slice := (*header)(v.place(Slice, Slice, "SetCap"))
+	if n < slice.len || n > slice.cap {
+		panic("reflect: slice capacity out of range in SetCap")
+	}
+	slice.cap = n
+}
+
+func (v Value) Clear() {
+	if v.Kind() == Map {
+		abi.MapClear(v.word())
+		return
+	}
+	v.need(Slice, Slice, "Clear")
+	slice := (*header)(v.data)
+	abi.Zero(slice.data, uintptr(slice.len)*v.t.Elem.Size)
 }

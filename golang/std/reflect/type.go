@@ -3,6 +3,7 @@ package reflect
 
 import (
 	"internal/abi"
+	"iter"
 	"strconv"
 )
 
@@ -77,26 +78,39 @@ type Type interface {
 	Align() int
 	AssignableTo(u Type) bool
 	Bits() int
+	CanSeq() bool
+	CanSeq2() bool
 	ChanDir() ChanDir
 	Comparable() bool
+	ConvertibleTo(u Type) bool
 	Elem() Type
 	Field(i int) StructField
 	FieldAlign() int
 	FieldByIndex(index []int) StructField
 	FieldByName(name string) (StructField, bool)
 	FieldByNameFunc(match func(string) bool) (StructField, bool)
+	Fields() iter.Seq[StructField]
 	Implements(u Type) bool
 	In(i int) Type
+	Ins() iter.Seq[Type]
 	IsVariadic() bool
 	Key() Type
 	Kind() Kind
 	Len() int
+	Method(i int) Method
+	MethodByName(name string) (Method, bool)
+	Methods() iter.Seq[Method]
 	Name() string
 	NumField() int
 	NumIn() int
 	NumMethod() int
 	NumOut() int
 	Out(i int) Type
+	Outs() iter.Seq[Type]
+	OverflowComplex(x complex128) bool
+	OverflowFloat(x float64) bool
+	OverflowInt(x int64) bool
+	OverflowUint(x uint64) bool
 	PkgPath() string
 	Size() uintptr
 	String() string
@@ -159,49 +173,7 @@ func (r rtype) Bits() int {
 	return 8 * int(r.t.Size)
 }
 
-func (r rtype) NumMethod() int {
-	if r.Kind() == Interface {
-		return len(r.t.Methods)
-	}
-	return r.t.NumMethod
-}
-
-func (r rtype) Implements(u Type) bool {
-	if u == nil {
-		panic("reflect: nil type passed to Type.Implements")
-	}
-	if u.Kind() != Interface {
-		panic("reflect: non-interface type passed to Type.Implements")
-	}
-	return r.t.Missing(u.descriptor()) == nil
-}
-
-func (r rtype) AssignableTo(u Type) bool {
-	if u == nil {
-		panic("reflect: nil type passed to Type.AssignableTo")
-	}
-	return assignable(r.t, u.descriptor())
-}
-
-func assignable(from, to *abi.Type) bool {
-	switch {
-	case from == to:
-		return true
-	case to.Kind == abi.InterfaceKind:
-		return from.Missing(to) == nil
-	case from.Name != "" && to.Name != "" || from.Kind != to.Kind:
-		return false
-	}
-	return from.Elem == to.Elem && from.Key == to.Key && from.Len == to.Len &&
-		(from.Dir == to.Dir || ChanDir(from.Dir) == BothDir) && from.Variadic == to.Variadic &&
-		same(from.Fields, to.Fields) && same(from.In, to.In) && same(from.Out, to.Out)
-}
-
-func same[T comparable](a, b []T) bool {
-	for i := range a {
-		if i == len(b) || a[i] != b[i] {
-			return false
-		}
-	}
-	return len(a) == len(b)
-}
+func (r rtype) OverflowInt(x int64) bool          { return Value{t: r.t}.OverflowInt(x) }
+func (r rtype) OverflowUint(x uint64) bool        { return Value{t: r.t}.OverflowUint(x) }
+func (r rtype) OverflowFloat(x float64) bool      { return Value{t: r.t}.OverflowFloat(x) }
+func (r rtype) OverflowComplex(x complex128) bool { return Value{t: r.t}.OverflowComplex(x) }

@@ -6,22 +6,23 @@ import (
 )
 
 type Value struct {
-	t     *abi.Type // first, where package fmt reads it
-	data  unsafe.Pointer
-	flags flags
+	t    *abi.Type // first, where package fmt reads it
+	data unsafe.Pointer
+	flag flag
 }
 
-type flags uint8
+// Libraries such as go-spew change this field through unsafe, so its name and its bits are Go's.
+type flag uintptr
 
 const (
-	indirect    flags = 1 << iota // data points to the value; otherwise it is the value
-	addressable                   // and that is a variable
-	hidden                        // it was reached through an unexported field
+	hidden      flag = 32 << iota // it was reached through an unexported field
 	embedded                      // it is an unexported embedded field, whose own fields may be seen
+	indirect                      // data points to the value; otherwise it is the value
+	addressable                   // and that is a variable
 )
 
 // inherited is what passes to an element.
-func (f flags) inherited() flags {
+func (f flag) inherited() flag {
 	if f&(hidden|embedded) != 0 {
 		return hidden
 	}
@@ -65,7 +66,7 @@ func ValueOf(i any) Value {
 
 // word returns a value that is one pointer.
 func (v Value) word() unsafe.Pointer {
-	if v.flags&indirect != 0 {
+	if v.flag&indirect != 0 {
 		return *(*unsafe.Pointer)(v.data)
 	}
 	return v.data
@@ -73,7 +74,7 @@ func (v Value) word() unsafe.Pointer {
 
 // address returns where the value, or a copy of it, can be read.
 func (v Value) address() unsafe.Pointer {
-	if v.flags&indirect != 0 {
+	if v.flag&indirect != 0 {
 		return v.data
 	}
 	word := v.data
@@ -83,7 +84,7 @@ func (v Value) address() unsafe.Pointer {
 // copyOf returns a value that does not change when the place does.
 //
 //go:noinline
-func copyOf(t *abi.Type, place unsafe.Pointer, f flags) Value {
+func copyOf(t *abi.Type, place unsafe.Pointer, f flag) Value {
 	if t.Direct {
 		return Value{t, *(*unsafe.Pointer)(place), f}
 	}
@@ -93,7 +94,7 @@ func copyOf(t *abi.Type, place unsafe.Pointer, f flags) Value {
 }
 
 // part returns a field or element. One of no size stays at the start, so as not to point past the end.
-func part(t *abi.Type, base unsafe.Pointer, offset uintptr, f flags) Value {
+func part(t *abi.Type, base unsafe.Pointer, offset uintptr, f flag) Value {
 	if t.Size != 0 {
 		base = unsafe.Add(base, offset)
 	}
@@ -101,8 +102,8 @@ func part(t *abi.Type, base unsafe.Pointer, offset uintptr, f flags) Value {
 }
 
 func (v Value) IsValid() bool { return v.t != nil }
-func (v Value) CanAddr() bool { return v.flags&addressable != 0 }
-func (v Value) CanSet() bool  { return v.CanAddr() && v.flags.inherited() == 0 }
+func (v Value) CanAddr() bool { return v.flag&addressable != 0 }
+func (v Value) CanSet() bool  { return v.CanAddr() && v.flag.inherited() == 0 }
 
 func (v Value) Kind() Kind {
 	if v.t == nil {
@@ -118,12 +119,12 @@ func (v Value) Type() Type {
 
 func (v Value) CanInterface() bool {
 	v.need(Bool, UnsafePointer, "CanInterface")
-	return v.flags.inherited() == 0
+	return v.flag.inherited() == 0
 }
 
 func (v Value) Interface() (i any) {
 	v.need(Bool, UnsafePointer, "Interface")
-	if v.flags.inherited() != 0 {
+	if v.flag.inherited() != 0 {
 		panic("reflect.Value.Interface: cannot return value obtained from unexported field or method")
 	}
 	return v.pack()
@@ -142,7 +143,12 @@ func (v Value) pack() any {
 }
 
 func TypeAssert[T any](v Value) (T, bool) {
-	value, ok := v.Interface().(T)
+	if v.need(Bool, UnsafePointer, "TypeAssert"); v.flag.inherited() != 0 {
+		panic("reflect.TypeAssert: cannot return value obtained from unexported field or method")
+	} else if v.t == abi.TypeFor[T]() && v.t.Kind != abi.InterfaceKind {
+		return *(*T)(v.address()), true
+	}
+	value, ok := v.pack().(T)
 	return value, ok
 }
 
@@ -208,8 +214,17 @@ func (v Value) OverflowUint(x uint64) bool {
 
 func (v Value) OverflowFloat(x float64) bool {
 	v.need(Float32, Float64, "OverflowFloat")
+	return v.t.Size == 4 && overflowsFloat32(x)
+}
+
+func (v Value) OverflowComplex(x complex128) bool {
+	v.need(Complex64, Complex128, "OverflowComplex")
+	return v.t.Size == 8 && (overflowsFloat32(real(x)) || overflowsFloat32(imag(x)))
+}
+
+func overflowsFloat32(x float64) bool {
 	size := max(x, -x)
-	return v.t.Size == 4 && 0x1.fffffep127 < size && size <= 0x1.fffffffffffffp1023
+	return 0x1.fffffep127 < size && size <= 0x1.fffffffffffffp1023
 }
 
 func (v Value) String() string {
@@ -241,8 +256,30 @@ func (v Value) UnsafePointer() unsafe.Pointer {
 	return word
 }
 
-func (v Value) UnsafeAddr() uintptr {
+func (v Value) InterfaceData() [2]uintptr {
+	v.need(Interface, Interface, "InterfaceData")
+	return *(*[2]uintptr)(v.data)
+}
+
+func New(typ Type) Value {
+	if typ == nil {
+		panic("reflect: New(nil)")
+	}
+	t := typ.descriptor()
+	return Value{pointerTo(t), t.New(1), 0}
+}
+
+func NewAt(typ Type, p unsafe.Pointer) Value { return Value{pointerTo(typ.descriptor()), p, 0} }
+
+func (v Value) Addr() Value {
 	if !v.CanAddr() {
+		panic("reflect.Value.Addr of unaddressable value")
+	}
+	return Value{pointerTo(v.t), v.data, v.flag & (hidden | embedded)}
+}
+
+func (v Value) UnsafeAddr() uintptr {
+	if v.need(Bool, UnsafePointer, "UnsafeAddr"); !v.CanAddr() {
 		panic("reflect.Value.UnsafeAddr of unaddressable value")
 	}
 	return uintptr(v.data)
@@ -260,14 +297,14 @@ func (v Value) Elem() Value {
 	case Interface:
 		held := ValueOf(*(*any)(v.data))
 		if held.IsValid() {
-			held.flags |= v.flags.inherited()
+			held.flag |= v.flag.inherited()
 		}
 		return held
 	case Pointer:
 		if v.word() == nil {
 			return Value{}
 		}
-		return Value{v.t.Elem, v.word(), v.flags | indirect | addressable}
+		return Value{v.t.Elem, v.word(), v.flag | indirect | addressable}
 	}
 	panic(v.misuse("Elem"))
 }
@@ -277,48 +314,4 @@ func Indirect(v Value) Value {
 		return v.Elem()
 	}
 	return v
-}
-
-func (v Value) NumField() int {
-	v.need(Struct, Struct, "NumField")
-	return len(v.t.Fields)
-}
-
-func (v Value) NumMethod() int { return v.Type().NumMethod() }
-
-func (v Value) Field(i int) Value {
-	if v.need(Struct, Struct, "Field"); uint(i) >= uint(len(v.t.Fields)) {
-		panic("reflect: Field index out of range")
-	}
-	field, f := &v.t.Fields[i], v.flags&^embedded
-	if field.PkgPath != "" && field.Embedded {
-		f |= embedded
-	} else if field.PkgPath != "" {
-		f |= hidden
-	}
-	return part(field.Type, v.data, field.Offset, f)
-}
-
-func (v Value) FieldByIndex(index []int) Value {
-	for depth, i := range index {
-		if depth > 0 {
-			if v = Indirect(v); !v.IsValid() {
-				panic("reflect: indirection through nil pointer to embedded struct")
-			}
-		}
-		v = v.Field(i)
-	}
-	return v
-}
-
-func (v Value) FieldByName(name string) Value {
-	return v.FieldByNameFunc(func(other string) bool { return other == name })
-}
-
-func (v Value) FieldByNameFunc(match func(string) bool) Value {
-	v.need(Struct, Struct, "FieldByName")
-	if field, ok := (rtype{v.t}).FieldByNameFunc(match); ok {
-		return v.FieldByIndex(field.Index)
-	}
-	return Value{}
 }

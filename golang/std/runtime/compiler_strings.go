@@ -8,12 +8,6 @@ import (
 	"unsafe"
 )
 
-//go:gort op new_array
-func newElements(layout, n int) unsafe.Pointer
-
-//go:gort op array_capacity
-func roomFor(layout, n int) int
-
 //go:gort op swap_bytes
 func bigEndian(word uint64) uint64
 
@@ -22,18 +16,7 @@ func growSlice(old unsafe.Pointer, length, capacity, wanted, layout, size int) (
 	if wanted < 0 || size != 0 && wanted > 1<<46/size {
 		panic(plainError("runtime error: growslice: len out of range"))
 	}
-	if size == 0 {
-		return newElements(layout, 0), wanted
-	}
-	// Small slices double, and large ones grow by a quarter.
-	grown := 2 * capacity
-	if capacity >= 256 {
-		grown = capacity + (capacity+768)/4
-	}
-	grown = roomFor(layout, max(grown, wanted))
-	array := newElements(layout, grown)
-	abi.Move(array, old, uintptr(length*size))
-	return array, grown
+	return abi.Grow(old, length, capacity, wanted, layout, size)
 }
 
 func checkUnsafeLength(data unsafe.Pointer, length, most, size int, isString bool) {

@@ -21,21 +21,27 @@ func MapAssign(t *Type, m, key unsafe.Pointer) unsafe.Pointer { return mapAssign
 // MapDelete removes a key.
 func MapDelete(t *Type, m, key unsafe.Pointer) { mapDelete(t.MapType, m, key) }
 
-// MapRange calls yield with each entry until it returns false.
-func MapRange(t *Type, m unsafe.Pointer, yield func(key, value unsafe.Pointer) bool) {
-	var place cursor
-	mapRange(&place, m)
-	for key := mapNext(&place); key != nil && yield(key, place.pointers[0]); {
-		key = mapNext(&place)
-	}
-	mapEnd(&place)
+// MapClear removes every key.
+//
+//go:gort op map_clear
+func MapClear(m unsafe.Pointer)
+
+// A Cursor is the place of a loop over a map: the runtime's MapCursor.
+type Cursor struct {
+	Value unsafe.Pointer // of the key that MapNext gave last
+	_     [2]unsafe.Pointer
+	_     [4]uint64
 }
 
-// A cursor is the runtime's MapCursor.
-type cursor struct {
-	pointers [3]unsafe.Pointer
-	_        [4]uint64
-}
+// MapRange starts a loop.
+//
+//go:gort op map_range
+func MapRange(place *Cursor, m unsafe.Pointer)
+
+// MapNext returns the next key, or nil at the end. It is good until the map is next written.
+//
+//go:gort op map_next
+func MapNext(place *Cursor) unsafe.Pointer
 
 //go:gort op make_map
 func makeMap(mapType unsafe.Pointer, hint int) unsafe.Pointer
@@ -48,12 +54,3 @@ func mapAssign(mapType, m, key unsafe.Pointer) unsafe.Pointer
 
 //go:gort op map_delete
 func mapDelete(mapType, m, key unsafe.Pointer)
-
-//go:gort op map_range
-func mapRange(place *cursor, m unsafe.Pointer)
-
-//go:gort op map_next
-func mapNext(place *cursor) unsafe.Pointer
-
-//go:gort op map_end
-func mapEnd(place *cursor)

@@ -63,9 +63,14 @@ type Type struct {
 	Len        int
 	Fields     []Field
 	In, Out    []*Type
-	Methods    []Method // those that an interface asks for, sorted by name
+	Methods    []Method // those that an interface asks for, sorted by name; and see NeedMethods
 	NumMethod  int      // the exported methods of any other type
 	Slots      int
+
+	// These are set only in a program that needs them: see reflection.go.
+	Pointer *Type
+	Call    func(code uintptr, first unsafe.Pointer, places Places)
+	Stub    uintptr
 }
 
 // A Field is a field of a struct.
@@ -78,16 +83,13 @@ type Field struct {
 	Embedded bool
 }
 
-// A Method is a name with a signature, and its slot in the method tables.
+// A Method is a name with a signature.
 type Method struct {
-	Name string
-	ID   int
-	Slot int
-}
-
-type entry struct {
-	id   int
-	code uintptr
+	Name    string
+	PkgPath string  // empty if it is exported
+	Type    *Type   // without the receiver
+	Slot    int     // of an interface's method: where every method table has it
+	Code    uintptr // of any other: a function of an interface's data word
 }
 
 // An Interface is how a value of any interface type is held.
@@ -118,14 +120,21 @@ func (t *Type) Missing(wanted *Type) *Method {
 func (t *Type) has(method *Method) bool {
 	if t.Kind == InterfaceKind {
 		for i := range t.Methods {
-			if t.Methods[i].ID == method.ID {
+			if t.Methods[i].Slot == method.Slot {
 				return true
 			}
 		}
 		return false
 	}
-	offset := unsafe.Sizeof(*t) + uintptr(method.Slot)*unsafe.Sizeof(entry{})
-	return method.Slot < t.Slots && (*entry)(unsafe.Add(unsafe.Pointer(t), offset)).id == method.ID
+	return t.HasSlot(method.Slot)
+}
+
+// HasSlot reports whether t has the method that every table keeps in this slot.
+func (t *Type) HasSlot(slot int) bool { return slot < t.Slots && *t.Entry(slot) != 0 }
+
+// Entry returns the place of the code in a slot of the method table.
+func (t *Type) Entry(slot int) *uintptr {
+	return (*uintptr)(unsafe.Add(unsafe.Pointer(t), int(unsafe.Sizeof(*t))+8*slot))
 }
 
 // New allocates n zeroed values of type t.
@@ -133,6 +142,25 @@ func (t *Type) New(n int) unsafe.Pointer { return newArray(t.Layout, n) }
 
 //go:gort op new_array
 func newArray(layout, n int) unsafe.Pointer
+
+//go:gort op array_capacity
+func roomFor(layout, n int) int
+
+// Grow copies a slice to an array that has room for wanted elements of the given layout and size.
+func Grow(old unsafe.Pointer, length, capacity, wanted, layout, size int) (unsafe.Pointer, int) {
+	if size == 0 {
+		return newArray(layout, 0), wanted
+	}
+	// Small slices double, and large ones grow by a quarter.
+	grown := 2 * capacity
+	if capacity >= 256 {
+		grown = capacity + (capacity+768)/4
+	}
+	grown = roomFor(layout, max(grown, wanted))
+	array := newArray(layout, grown)
+	Move(array, old, uintptr(length*size))
+	return array, grown
+}
 
 // Move copies bytes, which may overlap and may hold pointers.
 //

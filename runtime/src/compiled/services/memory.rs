@@ -2,7 +2,7 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
-use gort_gc::raw::{HeapAddr, LayoutId};
+use gort_gc::raw::{HeapAddr, Layout, LayoutId};
 use gort_stacks::raw::WORD;
 
 use super::{Words, pointer};
@@ -22,6 +22,15 @@ pub(super) unsafe fn new_array(processor: &mut Processor, [element, len, ..]: Wo
 
 pub(super) unsafe fn array_capacity(processor: &mut Processor, [element, len, ..]: Words) -> Step {
     Ok(processor.world().heap.layouts().capacity(LayoutId(element as u32), len as usize) as u64)
+}
+
+pub(super) unsafe fn make_layout(processor: &mut Processor, [size, words, len, ..]: Words) -> Step {
+    let mut pointers = bitvec::bitvec![0; if len == 0 { 0 } else { size as usize / WORD }];
+    for index in 0..len as usize {
+        // SAFETY: the array has that many words.
+        pointers.set(unsafe { pointer::<usize>(words).add(index).read() }, true);
+    }
+    Ok(processor.world().heap.layouts().intern(Layout::bitmap(size as usize, &pointers)).0.into())
 }
 
 pub(super) unsafe fn move_bytes(processor: &mut Processor, [to, from, bytes, ..]: Words) -> Step {

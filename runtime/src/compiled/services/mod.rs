@@ -123,6 +123,8 @@ services! {
     NewArray = memory::new_array(I64, I64) -> Ptr, Safepoint;
     /// `(element layout, len)`: how many elements such an array really has room for.
     ArrayCapacity = memory::array_capacity(I64, I64) -> I64, Leaf;
+    /// `(size, array of words, len)`: the layout whose pointers are in the words with those indices.
+    MakeLayout = memory::make_layout(I64, Ptr, I64) -> I64, Leaf;
     /// `(to, from, bytes)`. The two may overlap, and may hold pointers.
     MoveBytes = memory::move_bytes(Ptr, Ptr, I64), Leaf;
     /// `(to, bytes)`.
