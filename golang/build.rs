@@ -1,4 +1,4 @@
-//! Lists the Go files under `std/`, so that the crate can embed them.
+//! Lists the Go files under `std/` and `patches/`, so that the crate can embed them.
 
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
@@ -16,16 +16,19 @@ fn go_files(dir: &Path, found: &mut Vec<PathBuf>) -> io::Result<()> {
 }
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    println!("cargo::rerun-if-changed=std");
-    let root = Path::new(&env::var("CARGO_MANIFEST_DIR")?).join("std");
-    let mut files = Vec::new();
-    go_files(&root, &mut files)?;
-    files.sort();
-    let mut table = String::from("&[\n");
-    for path in &files {
-        let relative = path.strip_prefix(&root)?.to_string_lossy().replace('\\', "/");
-        let (package, name) = relative.rsplit_once('/').ok_or("a file lies directly in std/")?;
-        table += &format!("({package:?}, {name:?}, include_str!({path:?})),\n");
+    for folder in ["std", "patches"] {
+        println!("cargo::rerun-if-changed={folder}");
+        let root = Path::new(&env::var("CARGO_MANIFEST_DIR")?).join(folder);
+        let mut files = Vec::new();
+        go_files(&root, &mut files)?;
+        files.sort();
+        let mut table = String::from("&[\n");
+        for path in &files {
+            let relative = path.strip_prefix(&root)?.to_string_lossy().replace('\\', "/");
+            let (package, name) = relative.rsplit_once('/').ok_or("a file is in no package")?;
+            table += &format!("({package:?}, {name:?}, include_str!({path:?})),\n");
+        }
+        fs::write(Path::new(&env::var("OUT_DIR")?).join(format!("{folder}.rs")), table + "]")?;
     }
-    Ok(fs::write(Path::new(&env::var("OUT_DIR")?).join("library.rs"), table + "]")?)
+    Ok(())
 }

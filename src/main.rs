@@ -1,5 +1,7 @@
 //! The command `gort`.
 
+mod test_command;
+
 use std::error::Error;
 use std::ffi::OsString;
 use std::io::Write;
@@ -8,7 +10,7 @@ use std::process::ExitCode;
 
 use clap::{Arg, ArgMatches, Command, value_parser};
 use gort::codegen::Module;
-use gort::runtime::{Config, Instance, Runtime};
+use gort::runtime::{Config, Instance, Program, Runtime};
 use gort_golang::Loader;
 use gort_golang_host::{Process, externs};
 
@@ -27,8 +29,9 @@ fn command() -> Command {
     let goroot = Arg::new("goroot")
         .long("goroot")
         .value_name("DIR")
-        .help("A Go 1.26 whose source supplies the library packages that gort does not have")
+        .help("A Go 1.26 whose source supplies the library packages that gort does not have [default: GOROOT, or that of the go on the PATH]")
         .value_parser(value_parser!(PathBuf));
+    let tags = Arg::new("tags").long("tags").value_name("LIST").help("More build tags");
     let with_arguments = (paths.clone().trailing_var_arg(true).allow_hyphen_values(true))
         .help("The files of a main package, or its folder, and then the program's arguments");
     let function = Arg::new("function")
@@ -45,34 +48,47 @@ fn command() -> Command {
         .version(env!("CARGO_PKG_VERSION"))
         .subcommand_required(true)
         .arg_required_else_help(true)
-        .subcommands(subcommands.map(|subcommand| subcommand.arg(goroot.clone())))
+        .subcommands(subcommands.map(|subcommand| subcommand.args([&goroot, &tags])))
+        .subcommand(
+            Command::new("test").about("Run packages' tests").override_help(test_command::USAGE),
+        )
 }
 
-fn compile(loader: &Loader, paths: &[OsString], args: Vec<OsString>) -> Outcome<Module> {
-    let mut program = loader.load_paths(paths)?;
-    Ok(gort_golang_lower::lower(&mut program, externs(Process { args }))?)
+fn loader(goroot: Option<PathBuf>, tags: Option<String>) -> Loader {
+    let tags = tags.iter().flat_map(|list| list.split([',', ' '])).map(String::from).collect();
+    Loader { goroot, tags, ..gort_golang_lower::loader() }
 }
 
-fn run(loader: &Loader, words: &[OsString]) -> Outcome {
-    let config = Config::from_env()?;
-    let files = words.iter().take_while(|word| word.as_encoded_bytes().ends_with(b".go")).count();
-    let (paths, arguments) = words.split_at(files.max(1));
-    let module = compile(loader, paths, [&paths[..1], arguments].concat())?;
+fn compile(mut program: gort_golang::Program, process: Process) -> Outcome<Module> {
+    Ok(gort_golang_lower::lower(&mut program, externs(process))?)
+}
+
+fn load(module: Module) -> Outcome<Program> {
     // SAFETY: as with `go run`, the program is trusted with its own process.
-    let program = unsafe { module.load() }?;
+    Ok(unsafe { module.load() }?)
+}
+
+fn execute(program: &Program) -> Outcome {
     // The workers run it, which leaves this thread free to take signals. Ending the process frees
     // the instance sooner than dropping it would.
-    let instance = Box::leak(Box::new(Instance::new(&Runtime::new(config), &program)?));
+    let instance = Box::leak(Box::new(Instance::new(&Runtime::new(Config::from_env()?), program)?));
     match instance.start(gort_golang_lower::ENTRY, &[])?.wait() {
         Ok(_) => Ok(ExitCode::SUCCESS),
         Err(error) => Ok(complain(&error, ExitCode::from(CRASHED))),
     }
 }
 
+fn run(loader: &Loader, words: &[OsString]) -> Outcome {
+    let files = words.iter().take_while(|word| word.as_encoded_bytes().ends_with(b".go")).count();
+    let (paths, arguments) = words.split_at(files.max(1));
+    let process = Process { args: [&paths[..1], arguments].concat(), ..Process::default() };
+    execute(&load(compile(loader.load_paths(paths)?, process)?)?)
+}
+
 fn show_ir(loader: &Loader, paths: &[OsString], function: Option<&String>) -> Outcome {
     let wanted =
         |name: &str| function.map_or(name.starts_with("main."), |function| name == function);
-    let text = compile(loader, paths, Vec::new())?.explain(wanted)?;
+    let text = compile(loader.load_paths(paths)?, Process::default())?.explain(wanted)?;
     if let (Some(function), true) = (function, text.is_empty()) {
         Err(format!(
             "{function} is not compiled: it does not exist, is never reached, or is always inlined"
@@ -84,8 +100,7 @@ fn show_ir(loader: &Loader, paths: &[OsString], function: Option<&String>) -> Ou
 
 fn dispatch(subcommand: &str, arguments: &ArgMatches) -> Outcome {
     let paths: Vec<OsString> = arguments.get_many("paths").into_iter().flatten().cloned().collect();
-    let goroot = arguments.get_one("goroot").cloned();
-    let loader = Loader { goroot, ..gort_golang_lower::loader() };
+    let loader = loader(arguments.get_one("goroot").cloned(), arguments.get_one("tags").cloned());
     match subcommand {
         "run" => run(&loader, &paths),
         "ir" => show_ir(&loader, &paths, arguments.get_one("function")),
@@ -93,14 +108,25 @@ fn dispatch(subcommand: &str, arguments: &ArgMatches) -> Outcome {
     }
 }
 
-fn complain(error: &dyn Error, status: ExitCode) -> ExitCode {
+fn complain(error: &dyn std::fmt::Display, status: ExitCode) -> ExitCode {
     // The status still tells the story if standard error is closed.
     _ = writeln!(std::io::stderr(), "{error}");
     status
 }
 
 fn main() -> ExitCode {
-    let matches = command().get_matches();
-    let (subcommand, arguments) = matches.subcommand().expect("clap requires a subcommand");
-    dispatch(subcommand, arguments).unwrap_or_else(|error| complain(&*error, ExitCode::FAILURE))
+    let words: Vec<_> = std::env::args_os().skip(1).collect();
+    let outcome = match &words[..] {
+        // Their flags are Go's, which clap cannot read.
+        [subcommand, rest @ ..] if subcommand == "test" => test_command::test(rest),
+        [subcommand, rest @ ..] if subcommand == test_command::CHILD => {
+            test_command::test_package(rest)
+        }
+        _ => {
+            let matches = command().get_matches();
+            let (subcommand, arguments) = matches.subcommand().expect("clap requires a subcommand");
+            dispatch(subcommand, arguments)
+        }
+    };
+    outcome.unwrap_or_else(|error| complain(&error, ExitCode::FAILURE))
 }

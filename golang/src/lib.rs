@@ -49,7 +49,7 @@ pub use arena::{Id, List};
 pub use check::{Builtin, Initializer, Mode};
 pub use constant::{Constant, Real};
 pub use diagnostic::{Diagnostic, Errors};
-pub use load::{Loader, SourceFile, library_packages};
+pub use load::{Loader, SourceFile, Target, TestFailure, library_packages};
 pub use name::Name;
 pub use nesting::{MAX_NESTING, with_deep_stack};
 pub use object::{Function, Object, ObjectId, ObjectKind, Package, PackageId, Usage};

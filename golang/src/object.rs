@@ -135,15 +135,28 @@ pub struct Package {
     pub init_functions: Vec<FuncId>,
     /// Whether it belongs to the standard library.
     pub is_library: bool,
-    pub(crate) is_embedded: bool,
+    pub(crate) provenance: Provenance,
+    /// Why some of its files are left out, which would explain a name that is missing.
+    pub(crate) gap: Option<String>,
     pub(crate) files: Vec<FileId>,
     pub(crate) scope: HashMap<Name, ObjectId>,
+}
+
+/// Who wrote a package.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Provenance {
+    Gort,
+    Go,
+    User,
 }
 
 pub(crate) struct File {
     pub syntax: ParsedFile,
     pub package: PackageId,
     pub version: Version,
+    /// It is gort's addition to others' code. Its functions displace those of the same name,
+    /// and it may use what other packages do not export.
+    pub is_patch: bool,
     /// The package of each import declaration.
     pub imported: Vec<PackageId>,
     /// The names that imports declare, each with the import that a use of it counts for.

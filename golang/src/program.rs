@@ -9,6 +9,7 @@ use crate::arena::{Arena, Id};
 use crate::check::{Checker, Mode};
 use crate::constant::Constant;
 use crate::diagnostic::{Checked, Diagnostic, Errors, Reported};
+use crate::load::Embedding;
 use crate::name::Names;
 use crate::object::{File, Function, Object, ObjectId, Package, PackageId};
 use crate::query::{Instance, Selection};
@@ -32,6 +33,8 @@ pub struct Program {
     pub(crate) files: Arena<File>,
     /// Each package comes after its imports, and the root is last.
     pub(crate) packages: Arena<Package>,
+    /// The files that variables embed, until the checker makes their initialisers.
+    pub(crate) embeddings: HashMap<DeclId, Embedding>,
     pub(crate) notes: Notes,
     pub(crate) checker: Checker,
     pub(crate) errors: Vec<(Span, String)>,

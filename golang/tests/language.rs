@@ -49,7 +49,7 @@ fn wrong_syntax_is_named() {
 fn wrong_declarations_are_named() {
     assert_rejects(&[
         ("import \"unsafe\"", "imported and not used"),
-        ("import \"net/rpc/nothing\"", "gort does not have the package net/rpc/nothing yet"),
+        ("import \"net/rpc/nothing\"", "needs the network"),
         ("import \"unsafe\"\nvar _ unsafe.Thing", "gort does not have unsafe.Thing yet"),
         ("func f()", "missing function body"),
         ("var a, a int", "a redeclared"),

@@ -127,6 +127,7 @@ fn library_bodies_wait_until_they_are_asked_for() {
 fn another_version_of_go_is_refused() {
     let goroot = folder(&[("VERSION", "go1.25.4\n")]);
     let loader = Loader { goroot: Some(goroot.path().into()), ..Loader::default() };
-    let errors = loader.load_import("unsafe").err().unwrap();
-    assert!(errors.to_string().ends_with("is not the GOROOT of go1.26"), "{errors}");
+    assert!(loader.load_import("unsafe").is_ok());
+    let errors = loader.load_import("regexp").err().unwrap().to_string();
+    assert!(errors.contains("installed Go 1.26") && errors.contains("has go1.25.4"), "{errors}");
 }

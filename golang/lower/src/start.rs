@@ -75,7 +75,7 @@ impl Body<'_, '_> {
         let mut progressed = false;
         for step in steps {
             if let Step::Waiting(package, initializer) = step
-                && (!self.world.program[*package].is_library
+                && (self.world.program.is_needed_anyway(*package, initializer)
                     || initializer
                         .variables
                         .iter()

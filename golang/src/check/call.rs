@@ -37,6 +37,7 @@ impl Program {
                         "",
                     );
                 };
+                self.note_call(callee);
                 let mut values = self.arguments(args, spread)?;
                 match *self.pass_arguments(expr, &mut func, signature, &mut values, spread)?.results
                 {

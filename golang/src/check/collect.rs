@@ -20,10 +20,18 @@ impl Program {
             self.declare_unsafe(package);
         }
         let files = self[package].files.clone();
+        let patches = files.iter().map(|&file| &self.files[file]).filter(|file| file.is_patch);
+        let patched: Vec<_> = (patches.flat_map(|file| file.syntax.decls))
+            .filter_map(|decl| self.function_name(decl))
+            .collect();
         for &file in &files {
             self.in_file(file, |program| {
                 for decl in program.file().syntax.decls {
-                    program.collect_decl(file, decl);
+                    if program.file().is_patch
+                        || program.function_name(decl).is_none_or(|name| !patched.contains(&name))
+                    {
+                        program.collect_decl(file, decl);
+                    }
                 }
             });
         }
@@ -35,6 +43,13 @@ impl Program {
                 self.attach_method(package, object, func);
             }
         }
+    }
+
+    /// The name of a declared function that is not a method.
+    fn function_name(&self, decl: DeclId) -> Option<Name> {
+        let Decl::Func(func) = self[decl].kind else { return None };
+        let name = self[func].kind.name.filter(|_| self[func].kind.receiver.is_none())?;
+        Some(self.name_of(name))
     }
 
     fn collect_decl(&mut self, file: FileId, decl: DeclId) {

@@ -108,6 +108,11 @@ impl Program {
     }
 
     pub(super) fn check_initializer(&mut self, variable: ObjectId) {
+        if let Some(Origin { decl, .. }) = self[variable].origin
+            && let Some(files) = self.embeddings.remove(&decl)
+        {
+            return self.initialize_embedded(variable, decl, files);
+        }
         let (Some(origin), Some((names, values))) =
             (self[variable].origin, self.initializer_of(variable))
         else {
@@ -177,7 +182,10 @@ impl Program {
                 }
                 objects.into_iter().for_each(|object| self.bind(object));
             }
-            Decl::Var { names, ty, values, .. } => {
+            Decl::Var { names, ty, values, directives } => {
+                if self.directives(directives, "embed").next().is_some() {
+                    self.report(decl, "go:embed cannot apply to var inside func");
+                }
                 let declared = ty.map(|ty| self.value_type(ty).unwrap_or(TypeId::INVALID));
                 for (name, ty) in names.iter().zip(self.initial_types(names, declared, values)) {
                     self.declare_local(name, ty);

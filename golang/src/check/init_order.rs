@@ -6,9 +6,10 @@ use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
+use crate::name::Name;
 use crate::object::{ObjectId, ObjectKind, PackageId};
 use crate::program::Program;
-use crate::syntax::ExprId;
+use crate::syntax::{Expr, ExprId};
 
 /// `variables = value`, at package level.
 #[derive(Clone, Debug)]
@@ -57,6 +58,27 @@ impl Program {
             self.report_cycle(variable);
         }
         self.checker.init_orders.entry(package).or_insert(order.into()).clone()
+    }
+
+    /// In Go's library, an initialiser has an effect only through a function of its own package,
+    /// which either reaches that package's variables or is called for nothing else.
+    pub(super) fn may_have_effects(&mut self, initializer: &Initializer) -> bool {
+        let leader = initializer.variables[0];
+        self.checker.callers.contains(&leader)
+            && (self[leader].name == Name::BLANK || !self.needed_variables(leader).is_empty())
+    }
+
+    /// Notes a call, in case it is part of an initialiser.
+    pub(super) fn note_call(&mut self, callee: ExprId) {
+        let context = &self.checker.context;
+        let Some(owner) = context.owner.filter(|_| context.frame.is_none()) else { return };
+        let callee = match self[self.unparen(callee)].kind {
+            Expr::Index { base, .. } => base,
+            _ => self.unparen(callee),
+        };
+        if self.object_of(callee).is_none_or(|it| self[it].package == self[owner].package) {
+            self.checker.callers.insert(owner);
+        }
     }
 
     /// The first of the variables that share an initialiser, which stands for them all.

@@ -20,6 +20,7 @@ mod collect;
 mod composite;
 mod containment;
 mod decl;
+mod embed;
 mod expr;
 mod function;
 mod generic;
@@ -51,7 +52,7 @@ use scope::Context;
 use crate::diagnostic::{Checked, Errors};
 use crate::name::Name;
 use crate::nesting::{MAX_NESTING, with_deep_stack};
-use crate::object::{FileId, Function, ObjectId, ObjectKind, PackageId};
+use crate::object::{FileId, Function, ObjectId, ObjectKind, PackageId, Provenance};
 use crate::program::{Place, Program};
 use crate::syntax::{FuncId, StmtId};
 use crate::types::TypeId;
@@ -72,6 +73,8 @@ pub(crate) struct Checker {
     references: HashMap<ObjectId, Vec<ObjectId>>,
     /// The package-level variables whose initialisers have been checked.
     initialized: HashSet<ObjectId>,
+    /// Those whose initialisers call a function of their own package.
+    callers: HashSet<ObjectId>,
     init_orders: HashMap<PackageId, Arc<[Initializer]>>,
     /// The statements that some `break` leaves.
     broken: HashSet<StmtId>,
@@ -86,6 +89,11 @@ impl Program {
             self.collect(package);
             if check_library || !self[package].is_library {
                 self.check_package(package);
+                if let (Some(first), Some(gap)) =
+                    (self.errors.first_mut(), &self.packages[package].gap)
+                {
+                    first.1 = format!("{}: {gap}", first.1);
+                }
                 if !self.errors.is_empty() {
                     return;
                 }
@@ -141,6 +149,15 @@ impl Program {
     pub fn initializers(&mut self, package: PackageId) -> Result<Arc<[Initializer]>, Errors> {
         let order = self.on_demand(|program| program.init_order(package));
         self.verdict().map(|()| order)
+    }
+
+    /// Whether an initialiser must run even if nothing uses its variables.
+    pub fn is_needed_anyway(&mut self, package: PackageId, initializer: &Initializer) -> bool {
+        match self[package].provenance {
+            Provenance::Gort => false,
+            Provenance::Go => self.on_demand(|program| program.may_have_effects(initializer)),
+            Provenance::User => true,
+        }
     }
 
     /// The type of an object. That of a method leaves out the receiver, and that of something

@@ -2,7 +2,7 @@
 
 use super::operand::{Mode, Operand};
 use crate::diagnostic::Checked;
-use crate::object::{ObjectKind, Package, PackageId, Usage};
+use crate::object::{ObjectKind, Package, PackageId, Provenance, Usage};
 use crate::program::Program;
 use crate::query::{Selection, SelectionKind};
 use crate::syntax::{Expr, ExprId};
@@ -76,13 +76,16 @@ impl Program {
         name: ExprId,
     ) -> Checked<Operand> {
         let (text, is_exported) = (self.quote(name), self.names.is_exported(self.name_of(name)));
-        let Package { path, scope, is_embedded, .. } = &self[package];
+        let Package { path, scope, provenance, gap, .. } = &self[package];
         let object = match scope.get(&self.name_of(name)) {
-            Some(&object) if is_exported => object,
+            Some(&object) if is_exported || self.file().is_patch => object,
             Some(_) => {
                 return self.fail(name, format!("name {text} not exported by package {path}"));
             }
-            None if *is_embedded && is_exported => {
+            None if let Some(gap) = gap => {
+                return self.fail(name, format!("undefined: {}: {gap}", self.quote(expr)));
+            }
+            None if *provenance == Provenance::Gort && is_exported => {
                 return self.fail(
                     name,
                     format!("undefined: gort does not have {path}.{text} yet, if Go does"),
@@ -105,7 +108,7 @@ impl Program {
         let base = if let Type::Pointer(base) = self[ty] { base } else { ty };
         let (selector, text, shown) = (self.quote(expr), self.quote(name), self.show(ty));
         let is_from_gort = matches!(self[base], Type::Named { decl, .. }
-            if self[self[decl].object].package.is_some_and(|package| self[package].is_embedded));
+            if self[self[decl].object].package.is_some_and(|package| self[package].provenance == Provenance::Gort));
         let why = match self.shape(base) {
             _ if error == LookupError::Ambiguous => {
                 return self.fail(name, format!("ambiguous selector {selector}"));

@@ -7,24 +7,20 @@ const SYSTEMS: &str = "aix android darwin dragonfly freebsd hurd illumos ios js 
 const ARCHITECTURES: &str = "386 amd64 amd64p32 arm armbe arm64 arm64be loong64 mips mipsle mips64 \
     mips64le mips64p32 mips64p32le ppc ppc64 ppc64le riscv riscv64 s390 s390x sparc sparc64 wasm";
 /// `gc` is set because files that ask for it assume no more than the usual compiler's semantics.
-const TAGS: &str = "linux unix amd64 amd64.v1 gc gort purego math_big_pure_go";
+const TAGS: &str = "linux unix gc gort purego math_big_pure_go";
+const ARCHITECTURE_TAGS: &str = "amd64 amd64.v1";
 const MAX_LINE_BYTES: usize = 10_000;
 
 fn is_among(words: &str, word: &str) -> bool {
     words.split(' ').any(|known| known == word)
 }
 
-/// Whether a file's name lets it into the build.
-pub(super) fn name_matches(name: &str) -> bool {
-    if !name.ends_with(".go") || name.ends_with("_test.go") || name.starts_with(['_', '.']) {
-        return false;
-    }
-    let stem = name.split('.').next().unwrap_or(name);
-    let mut suffixes: Vec<_> = stem.split('_').skip(1).collect();
-    let mut allows = |known| {
-        suffixes.pop_if(|last| is_among(known, last)).is_none_or(|suffix| is_among(TAGS, suffix))
-    };
-    allows(ARCHITECTURES) && allows(SYSTEMS)
+/// The tags that hold.
+#[derive(Clone, Copy)]
+pub(super) struct Tags<'a> {
+    pub extra: &'a [String],
+    /// Leaves the architecture out, which selects what is written for one that has no assembly.
+    pub portable: bool,
 }
 
 /// The meaning of a constraint.
@@ -35,45 +31,64 @@ pub(super) struct Verdict {
     pub version: Option<Version>,
 }
 
-fn tag(name: &str) -> Verdict {
-    let version = name.strip_prefix("go").and_then(Version::parse);
-    Verdict { holds: version.map_or(is_among(TAGS, name), |v| v <= Version::LATEST), version }
-}
+impl Tags<'_> {
+    fn tag(self, name: &str) -> Verdict {
+        let version = name.strip_prefix("go").and_then(Version::parse);
+        let is_set = is_among(TAGS, name)
+            || !self.portable && is_among(ARCHITECTURE_TAGS, name)
+            || self.extra.iter().any(|tag| tag == name);
+        Verdict { holds: version.map_or(is_set, |v| v <= Version::LATEST), version }
+    }
 
-/// Evaluates the constraint above the package clause. An error is the offset of a malformed one.
-pub(super) fn evaluate(text: &str) -> Result<Verdict, usize> {
-    let mut rest = text.trim_start_matches('\u{feff}');
-    // The older `// +build` lines count only if a blank line follows them.
-    let (mut holds, mut holds_so_far) = (true, true);
-    loop {
-        let (line, after) = rest.split_once('\n').unwrap_or((rest, ""));
-        let line = line.trim();
-        if let Some(expression) = line.strip_prefix("//go:build")
-            && !expression.starts_with(|c: char| !c.is_whitespace())
-        {
-            let mut parser = Expression(expression);
-            let verdict = (line.len() <= MAX_LINE_BYTES).then(|| parser.or()).flatten();
-            return verdict.filter(|_| parser.0.trim().is_empty()).ok_or(text.len() - rest.len());
-        } else if let Some(comment) = line.strip_prefix("//") {
-            if let Some(options) = comment.trim_start().strip_prefix("+build ") {
-                let term =
-                    |term: &str| tag(term.trim_start_matches('!')).holds != term.starts_with('!');
-                holds_so_far &=
-                    options.split_whitespace().any(|option| option.split(',').all(term));
+    /// Whether a file's name lets it into the build.
+    pub fn allow_name(self, name: &str) -> bool {
+        let stem = name.split('.').next().unwrap_or(name);
+        let stem = stem.strip_suffix("_test").unwrap_or(stem);
+        let mut suffixes: Vec<_> = stem.split('_').skip(1).collect();
+        let mut allows = |known| {
+            suffixes.pop_if(|last| is_among(known, last)).is_none_or(|last| self.tag(last).holds)
+        };
+        !name.starts_with(['_', '.']) && allows(ARCHITECTURES) && allows(SYSTEMS)
+    }
+
+    /// Evaluates the constraint above the package clause. An error is the offset of a malformed one.
+    pub fn evaluate(self, text: &str) -> Result<Verdict, usize> {
+        let mut rest = text.trim_start_matches('\u{feff}');
+        // The older `// +build` lines count only if a blank line follows them.
+        let (mut holds, mut holds_so_far) = (true, true);
+        loop {
+            let (line, after) = rest.split_once('\n').unwrap_or((rest, ""));
+            let line = line.trim();
+            if let Some(expression) = line.strip_prefix("//go:build")
+                && !expression.starts_with(|c: char| !c.is_whitespace())
+            {
+                let mut parser = Expression(expression, self);
+                let verdict = (line.len() <= MAX_LINE_BYTES).then(|| parser.or()).flatten();
+                return verdict
+                    .filter(|_| parser.0.trim().is_empty())
+                    .ok_or(text.len() - rest.len());
+            } else if let Some(comment) = line.strip_prefix("//") {
+                if let Some(options) = comment.trim_start().strip_prefix("+build ") {
+                    let term = |term: &str| {
+                        self.tag(term.trim_start_matches('!')).holds != term.starts_with('!')
+                    };
+                    holds_so_far &=
+                        options.split_whitespace().any(|option| option.split(',').all(term));
+                }
+            } else if line.starts_with("/*") {
+                rest = rest.split_once("*/").map_or("", |(_, after)| after);
+                continue;
+            } else if line.is_empty() && !rest.is_empty() {
+                holds = holds_so_far;
+            } else {
+                return Ok(Verdict { holds, version: None });
             }
-        } else if line.starts_with("/*") {
-            rest = rest.split_once("*/").map_or("", |(_, after)| after);
-            continue;
-        } else if line.is_empty() && !rest.is_empty() {
-            holds = holds_so_far;
-        } else {
-            return Ok(Verdict { holds, version: None });
+            rest = after;
         }
-        rest = after;
     }
 }
 
-struct Expression<'a>(&'a str);
+struct Expression<'a>(&'a str, Tags<'a>);
 
 impl Expression<'_> {
     fn eat(&mut self, symbol: &str) -> bool {
@@ -108,6 +123,6 @@ impl Expression<'_> {
         let end = text.find(|c: char| !c.is_alphanumeric() && c != '_' && c != '.');
         let (name, rest) = text.split_at(end.unwrap_or(text.len()));
         self.0 = rest;
-        (!name.is_empty()).then(|| tag(name))
+        (!name.is_empty()).then(|| self.1.tag(name))
     }
 }

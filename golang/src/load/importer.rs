@@ -1,12 +1,15 @@
 //! Follows imports depth first, so that each package is added after those that it imports.
 
+use std::path::PathBuf;
+
 use foldhash::HashMap;
 
-use super::module::{Module, below};
-use super::{Loader, SourceFile, constraint, library};
+use super::constraint::Tags;
+use super::finder::{Failure, Finder, Found, looks_standard};
+use super::{SourceFile, below, embed, goroot};
 use crate::diagnostic::Checked;
 use crate::name::Name;
-use crate::object::{File, Package, PackageId};
+use crate::object::{File, Package, PackageId, Provenance};
 use crate::program::Program;
 use crate::source::{MAX_SOURCE_BYTES, Span};
 use crate::syntax::{Decl, ExprId, ParsedFile, Parser, literal};
@@ -15,97 +18,56 @@ use crate::version::Version;
 /// The oldest language version that a `//go:build` line can ask for.
 const OLDEST_FILE_VERSION: Version = Version(21);
 
-/// Where a package's files come from.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Home {
-    Embedded,
-    Goroot,
-    Folder,
-    /// Given one by one, so build constraints leave none of them out.
-    Listed,
+pub(super) struct ParsedSource {
+    pub syntax: ParsedFile,
+    pub is_test: bool,
+    version: Version,
+    is_patch: bool,
 }
 
-impl Home {
-    fn is_library(self) -> bool {
-        matches!(self, Home::Embedded | Home::Goroot)
-    }
-}
-
-pub(super) struct Found {
-    pub files: Vec<SourceFile>,
-    pub version: Version,
-    pub home: Home,
+/// A package whose imports are still to be loaded.
+pub(super) struct ParsedPackage {
+    pub files: Vec<ParsedSource>,
+    pub dir: Option<PathBuf>,
+    pub provenance: Provenance,
+    pub need: Option<&'static str>,
 }
 
 pub(super) struct Importer<'a> {
-    loader: &'a Loader,
-    module: Option<Module>,
+    pub finder: Finder<'a>,
     pub program: Program,
-    loaded: HashMap<String, Result<PackageId, String>>,
+    pub loaded: HashMap<String, Result<PackageId, Failure>>,
+    /// The package under test, which may be imported even if it is a program.
+    pub tested: Option<PackageId>,
     /// The packages that are being loaded, outermost first.
     chain: Vec<String>,
 }
 
 impl<'a> Importer<'a> {
-    pub fn new(loader: &'a Loader, module: Option<Module>) -> Self {
+    pub fn new(finder: Finder<'a>) -> Self {
         let (program, loaded) = Default::default();
-        Importer { loader, module, program, loaded, chain: Vec::new() }
+        Importer { finder, program, loaded, tested: None, chain: Vec::new() }
     }
 
-    pub fn load_root(&mut self, path: &str, root: Found) -> Result<(), String> {
-        for path in &self.loader.always_import {
+    pub fn load_root(&mut self, path: &str, root: Found) -> Result<(), Failure> {
+        for path in &self.finder.loader.always_import {
             self.import(path, true)?;
         }
-        let root = self.load(path, root)?;
+        let root = self.parse(root).and_then(|parsed| self.link(path, parsed))?;
         if self.program[root].name == Name::MAIN {
             self.program.packages[root].path = "main".into();
         }
         Ok(())
     }
 
-    pub fn find(&self, path: &str, from_library: bool) -> Result<Found, String> {
-        let found = |files, home| Ok(Found { files, version: Version::LATEST, home });
-        if let Some((_, files)) = self.loader.packages.iter().find(|(given, _)| given == path) {
-            return found(files.clone(), Home::Listed);
-        }
-        let embedded = library::files(path);
-        if !embedded.is_empty() && (!self.loader.goroot_only || path == "unsafe") {
-            return found(embedded, Home::Embedded);
-        }
-        let looks_standard = !path.split('/').next().unwrap_or(path).contains('.');
-        if let Some(goroot) = self.loader.goroot.as_ref().filter(|_| looks_standard || from_library)
-        {
-            let dir = goroot.join(if looks_standard { "src" } else { "src/vendor" }).join(path);
-            if dir.is_dir() {
-                return found(SourceFile::read_folder(&dir)?, Home::Goroot);
-            }
-        }
-        let module = self.module.as_ref().filter(|_| !from_library);
-        if let Some((dir, version)) = module.and_then(|module| module.find(path)) {
-            return Ok(Found {
-                files: SourceFile::read_folder(&dir)?,
-                version,
-                home: Home::Folder,
-            });
-        }
-        Err(match module {
-            _ if path == "C" => "gort does not support cgo".into(),
-            Some(module) if module.owns(path) => format!("the module has no package {path}"),
-            _ if looks_standard => format!("gort does not have the package {path} yet"),
-            Some(_) => {
-                format!("package {path} is not in the module's vendor folder; run `go mod vendor`")
-            }
-            None => format!("package {path} cannot be found, since there is no go.mod"),
-        })
-    }
-
-    fn import(&mut self, path: &str, from_library: bool) -> Result<PackageId, String> {
+    pub fn import(&mut self, path: &str, from_library: bool) -> Result<PackageId, Failure> {
         if let Some(start) = self.chain.iter().position(|importer| importer == path) {
             let cycle = self.chain[start..].join(" imports ");
-            return Err(format!("import cycle not allowed: {cycle} imports {path}"));
+            return Err(format!("import cycle not allowed: {cycle} imports {path}").into());
         }
         if !self.loaded.contains_key(path) {
-            let result = self.find(path, from_library).and_then(|found| self.load(path, found));
+            let parsed = self.finder.find(path, from_library).and_then(|found| self.parse(found));
+            let result = parsed.and_then(|parsed| self.link(path, parsed));
             self.loaded.insert(path.into(), result);
         }
         self.loaded[path].clone()
@@ -116,56 +78,80 @@ impl<'a> Importer<'a> {
         &mut self,
         at: ExprId,
         importer: &str,
-        home: Home,
-    ) -> Result<PackageId, String> {
+        is_library: bool,
+    ) -> Result<PackageId, Failure> {
         let path = literal::string(self.program.source_text(self.program[at].span))?;
         let path = String::from_utf8_lossy(&path);
         let is_illegal =
             |c: char| c.is_control() || "!\"#$%&'()*,:;<=>?[\\]^`{|} \u{fffd}".contains(c);
         if path.contains(is_illegal) || path.split('/').any(|part| matches!(part, "" | "." | ".."))
         {
-            return Err(format!("invalid import path {path:?}"));
+            return Err(format!("invalid import path {path:?}").into());
         }
-        let package = self.import(&path, home.is_library())?;
-        let is_visible = match format!("/{path}/").rfind("/internal/") {
+        let resolved = match is_library {
+            true if looks_standard(&path) => path.to_string(),
+            true => format!("vendor/{path}"),
+            false => self.finder.workspace.resolve(&path, importer),
+        };
+        let package = self.import(&resolved, is_library)?;
+        let importer = match self.tested {
+            Some(_) => importer.strip_suffix("_test").unwrap_or(importer),
+            None => importer,
+        };
+        let is_visible = match format!("/{resolved}/").rfind("/internal/") {
             None => true,
-            Some(_) if self.program[package].is_library => home.is_library(),
-            Some(end) => end == 0 || below(importer, &path[..end - 1]).is_some(),
+            Some(_) if self.program[package].is_library => is_library,
+            Some(end) => end == 0 || below(importer, &resolved[..end - 1]).is_some(),
         };
         if !is_visible {
-            return Err(format!("use of internal package {path} not allowed"));
-        } else if self.program[package].name == Name::MAIN {
-            return Err(format!("import {path:?} is a program, not an importable package"));
+            return Err(format!("use of internal package {path} not allowed").into());
+        } else if self.program[package].name == Name::MAIN && self.tested != Some(package) {
+            return Err(format!("import {path:?} is a program, not an importable package").into());
         }
         Ok(package)
     }
 
-    fn load(&mut self, path: &str, found: Found) -> Result<PackageId, String> {
-        let Found { files, version, home } = found;
-        let errors_before = self.program.errors.len();
-        let mut parsed = Vec::new();
-        for file in files {
-            parsed.extend(self.parse(file, version, home)?.ok().flatten());
+    pub fn parse(&mut self, found: Found) -> Result<ParsedPackage, Failure> {
+        let Found { files: sources, dir, version, provenance, mut need } = found;
+        let mut files = Vec::new();
+        for file in sources {
+            match self.parse_file(file, version, provenance)? {
+                // As in Go without cgo, the other files may stand in for this one.
+                Ok(file) if imports(&self.program, &file.syntax, "C") => need = Some(goroot::CGO),
+                Ok(file) => files.push(file),
+                Err(_) => {}
+            }
         }
+        Ok(ParsedPackage { files, dir, provenance, need })
+    }
+
+    /// Loads a package's imports, and adds it to the program.
+    pub fn link(&mut self, path: &str, parsed: ParsedPackage) -> Result<PackageId, Failure> {
+        let ParsedPackage { files: parsed, dir, provenance, need } = parsed;
+        let gap = need.map(|need| Failure::unmet(path, need));
         let name = match parsed.first() {
-            Some((first, _)) => self.program.name_of(first.package_name),
+            Some(first) => self.program.name_of(first.syntax.package_name),
             // The errors are reported, and importers need add nothing to them.
-            None if self.program.errors.len() > errors_before => Name::BLANK,
+            None if !self.program.errors.is_empty() => Name::BLANK,
             None => {
-                return Err(format!("package {path} has no Go files for linux/amd64 without cgo"));
+                let empty = format!("package {path} has no Go files for linux/amd64");
+                return Err(gap.unwrap_or(empty.into()));
             }
         };
+        let is_library = provenance != Provenance::User;
         self.chain.push(path.into());
-        let imported: Vec<_> =
-            parsed.iter().map(|(file, _)| self.imports(file, path, home)).collect();
+        let imported = parsed.iter().map(|file| self.imports(&file.syntax, path, is_library));
+        let imported = imported.collect::<Result<Vec<_>, _>>();
         self.chain.pop();
+        let imported = imported?;
 
         let program = &mut self.program;
         let (package, mut imports, mut files) =
             (program.packages.next_id(), imported.concat(), vec![]);
         imports.sort();
         imports.dedup();
-        for ((syntax, version), imported) in parsed.into_iter().zip(imported) {
+        for (file, imported) in parsed.into_iter().zip(imported) {
+            let ParsedSource { syntax, version, is_patch, .. } = file;
             let own = program.name_of(syntax.package_name);
             if own == Name::BLANK {
                 program.report(syntax.package_name, "invalid package name _");
@@ -174,15 +160,10 @@ impl<'a> Importer<'a> {
                 program
                     .report(syntax.package_name, format!("package {own}; expected package {name}"));
             }
+            embed::gather(program, &syntax, dir.as_deref());
             let (scope, imports) = Default::default();
-            files.push(program.files.push(File {
-                syntax,
-                package,
-                version,
-                imported,
-                scope,
-                imports,
-            }));
+            let file = File { syntax, package, version, is_patch, imported, scope, imports };
+            files.push(program.files.push(file));
         }
         Ok(program.packages.push(Package {
             path: path.into(),
@@ -190,39 +171,46 @@ impl<'a> Importer<'a> {
             imports,
             objects: Vec::new(),
             init_functions: Vec::new(),
-            is_library: home.is_library(),
-            is_embedded: home == Home::Embedded,
+            is_library,
+            provenance,
+            gap: gap.map(|gap| gap.explain(&self.chain)),
             files,
             scope: HashMap::default(),
         }))
     }
 
-    fn imports(&mut self, file: &ParsedFile, importer: &str, home: Home) -> Vec<PackageId> {
+    /// A failure inside the library is passed up, to be shown at an import of the user's.
+    fn imports(
+        &mut self,
+        file: &ParsedFile,
+        importer: &str,
+        is_library: bool,
+    ) -> Result<Vec<PackageId>, Failure> {
         let mut packages = Vec::new();
         for decl in file.imports {
-            if let Decl::Import { path, .. } = self.program[decl].kind {
-                match self.import_literal(path, importer, home) {
-                    Ok(package) => packages.push(package),
-                    Err(message) => self.program.report(path, message),
+            let Decl::Import { path, .. } = self.program[decl].kind else { continue };
+            match self.import_literal(path, importer, is_library) {
+                Ok(package) => packages.push(package),
+                Err(mut failure) if is_library && !failure.chain.is_empty() => {
+                    failure.chain.insert(0, importer.into());
+                    return Err(failure);
                 }
+                Err(failure) => self.program.report(path, failure.explain(&self.chain)),
             }
         }
-        packages
+        Ok(packages)
     }
 
-    /// Parses a file and finds its language version, unless its constraint leaves it out.
-    fn parse(
+    /// Parses a file and finds its language version.
+    fn parse_file(
         &mut self,
         file: SourceFile,
         version: Version,
-        home: Home,
-    ) -> Result<Checked<Option<(ParsedFile, Version)>>, String> {
-        let verdict = constraint::evaluate(&file.text);
-        if home != Home::Listed && verdict.is_ok_and(|verdict| !verdict.holds) {
-            return Ok(Ok(None));
-        }
-        let flaw = if home == Home::Embedded { None } else { flaw(&file) };
-        let program = &mut self.program;
+        provenance: Provenance,
+    ) -> Result<Checked<ParsedSource>, String> {
+        let verdict = Tags { extra: &[], portable: false }.evaluate(&file.text);
+        let flaw = if provenance == Provenance::User { flaw(&file) } else { None };
+        let (program, is_test) = (&mut self.program, file.name.ends_with("_test.go"));
         let source = program.sources.add(&file.name, file.text);
         let source = source.ok_or(format!("the source is larger than {MAX_SOURCE_BYTES} bytes"))?;
         let source = program.sources.get(source);
@@ -237,17 +225,20 @@ impl<'a> Importer<'a> {
             return Ok(program.fail(at(0), format!("file requires newer Go version {version}")));
         }
         let parser = Parser::new(source, source.base, &mut program.tree, &mut program.names);
-        Ok(match parser.file(home.is_library()) {
-            // As in Go without cgo, a folder's other files may stand in for this one.
-            Ok(parsed) if home != Home::Listed && imports_c(program, &parsed) => Ok(None),
-            Ok(parsed) => Ok(Some((parsed, version))),
+        Ok(match parser.file(provenance != Provenance::User) {
+            Ok(syntax) => Ok(ParsedSource { syntax, is_test, version, is_patch: file.is_patch }),
             Err(error) => program.fail(error.span, error.message),
         })
     }
 }
 
-fn imports_c(program: &Program, file: &ParsedFile) -> bool {
-    file.imports.iter().any(|decl| program.source_text(program[decl].span) == "\"C\"")
+pub(super) fn imports(program: &Program, file: &ParsedFile, wanted: &str) -> bool {
+    file.imports.iter().any(|decl| match program[decl].kind {
+        Decl::Import { path, .. } => {
+            program.source_text(program[path].span).trim_matches(['"', '`']) == wanted
+        }
+        _ => false,
+    })
 }
 
 /// Finds something that Go allows nowhere in a file, not even in a comment.

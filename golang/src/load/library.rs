@@ -1,10 +1,12 @@
-//! The library packages inside the binary, which the build script lists from `std/`.
+//! The Go files inside the binary, which the build script lists from `std/` and `patches/`.
 
 use super::SourceFile;
-use super::constraint::name_matches;
 
 /// The import path, name and text of each file.
-static FILES: &[(&str, &str, &str)] = include!(concat!(env!("OUT_DIR"), "/library.rs"));
+type Table = &'static [(&'static str, &'static str, &'static str)];
+
+static FILES: Table = include!(concat!(env!("OUT_DIR"), "/std.rs"));
+static PATCHES: Table = include!(concat!(env!("OUT_DIR"), "/patches.rs"));
 
 /// The import paths of gort's own library packages, in order.
 pub fn library_packages() -> Vec<&'static str> {
@@ -14,7 +16,16 @@ pub fn library_packages() -> Vec<&'static str> {
     paths
 }
 
+fn select(table: Table, import_path: &str) -> impl Iterator<Item = SourceFile> {
+    let own = table.iter().filter(move |&&(path, ..)| path == import_path);
+    own.map(|&(path, name, text)| SourceFile::new(format!("{path}/{name}"), text))
+}
+
 pub(super) fn files(import_path: &str) -> Vec<SourceFile> {
-    let own = FILES.iter().filter(|&&(path, name, _)| path == import_path && name_matches(name));
-    own.map(|&(path, name, text)| SourceFile::new(format!("{path}/{name}"), text)).collect()
+    select(FILES, import_path).collect()
+}
+
+/// Files whose functions take the place of those of the same name in a package of Go's.
+pub(super) fn patches(import_path: &str) -> impl Iterator<Item = SourceFile> {
+    select(PATCHES, import_path).map(|file| SourceFile { is_patch: true, ..file })
 }

@@ -1,23 +1,36 @@
 //! Finds, reads and parses a root package and all that it imports, then has them checked.
 
 mod constraint;
+mod embed;
+mod finder;
+mod folder;
+mod goroot;
 mod importer;
 mod library;
+mod manifest;
 mod module;
+mod patterns;
+mod settings;
+mod test_main;
+mod workspace;
 
 use std::borrow::Cow;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use importer::{Found, Home, Importer};
+pub(crate) use embed::Embedding;
+use finder::{Failure, Finder, Found};
+use importer::Importer;
 pub use library::library_packages;
-use module::Module;
+pub use patterns::Target;
+pub use test_main::TestFailure;
+use workspace::Workspace;
 
 use crate::diagnostic::{Diagnostic, Errors};
 use crate::nesting::with_deep_stack;
+use crate::object::Provenance;
 use crate::program::Program;
 use crate::source::MAX_SOURCE_BYTES;
-use crate::version::Version;
 
 /// The import path of files that belong to no module, as in Go.
 const NO_IMPORT_PATH: &str = "command-line-arguments";
@@ -29,12 +42,13 @@ pub struct SourceFile {
     text: Cow<'static, str>,
     /// The offset of the first byte that was not UTF-8.
     invalid_at: Option<usize>,
+    is_patch: bool,
 }
 
 impl SourceFile {
     /// A file with the name that errors and tracebacks will show.
     pub fn new(name: impl Into<String>, text: impl Into<Cow<'static, str>>) -> Self {
-        SourceFile { name: name.into(), text: text.into(), invalid_at: None }
+        SourceFile { name: name.into(), text: text.into(), invalid_at: None, is_patch: false }
     }
 
     fn read(path: &Path) -> Result<Self, String> {
@@ -51,27 +65,14 @@ impl SourceFile {
             },
         })
     }
-
-    /// The files of a folder whose names let them into the build.
-    fn read_folder(dir: &Path) -> Result<Vec<Self>, String> {
-        let problem = |error| format!("{}: {error}", dir.display());
-        let mut paths = Vec::new();
-        for entry in fs::read_dir(dir.join(".")).map_err(problem)? {
-            let name = entry.map_err(problem)?.file_name();
-            if constraint::name_matches(&name.to_string_lossy()) {
-                paths.push(dir.join(name));
-            }
-        }
-        paths.sort();
-        paths.iter().filter(|path| !path.is_dir()).map(|path| SourceFile::read(path)).collect()
-    }
 }
 
-/// Loads and checks programs. The default finds imports in gort's own library, and in the module
-/// around the files.
+/// Loads and checks programs. The default finds imports in gort's own library, in the installed
+/// Go, and where the `go` command would: the modules around the files, or GOPATH.
 #[derive(Clone, Debug, Default)]
 pub struct Loader {
-    /// A Go 1.26 whose source supplies the library packages that gort does not have.
+    /// A Go 1.26 whose source supplies the library packages that gort does not have. Without one,
+    /// it is GOROOT or the `go` on the PATH, which is sought only if an import needs it.
     pub goroot: Option<PathBuf>,
     /// Leaves gort's own library out, so that all of it comes from `goroot`.
     pub goroot_only: bool,
@@ -79,6 +80,8 @@ pub struct Loader {
     pub packages: Vec<(String, Vec<SourceFile>)>,
     /// Library packages to load even if nothing imports them, such as a back end's support code.
     pub always_import: Vec<String>,
+    /// More build tags that hold.
+    pub tags: Vec<String>,
     /// Checks library packages whole, like the user's, and not on demand.
     pub check_library: bool,
 }
@@ -90,35 +93,37 @@ impl Loader {
     /// constraints say, and are in the latest version of the language, whatever go.mod says.
     pub fn load_paths(&self, paths: &[impl AsRef<Path>]) -> Result<Program, Errors> {
         let paths: Vec<_> = paths.iter().map(AsRef::as_ref).collect();
-        let (root, path, module) = find_root(&paths).map_err(without_place)?;
-        self.load(module, |importer| importer.load_root(&path, root))
+        self.load(folder_of(&paths).and_then(Workspace::around), |importer| {
+            let (path, root) = importer.finder.root(&paths, false)?;
+            importer.load_root(&path, root)
+        })
     }
 
     /// Loads the package that some files make up.
     pub fn load_sources(&self, files: Vec<SourceFile>) -> Result<Program, Errors> {
-        let root = Found { files, version: Version::LATEST, home: Home::Listed };
-        self.load(None, |importer| importer.load_root(NO_IMPORT_PATH, root))
+        let root = Found::given(files, Provenance::User);
+        self.load(Ok(Workspace::None), |importer| importer.load_root(NO_IMPORT_PATH, root))
     }
 
     /// Loads a library package, or one of [`Loader::packages`], as the root.
     pub fn load_import(&self, path: &str) -> Result<Program, Errors> {
-        self.load(None, |importer| {
-            importer.find(path, true).and_then(|root| importer.load_root(path, root))
+        self.load(Ok(Workspace::None), |importer| {
+            importer.finder.find(path, true).and_then(|root| importer.load_root(path, root))
         })
     }
 
     fn load(
         &self,
-        module: Option<Module>,
-        load_root: impl FnOnce(&mut Importer) -> Result<(), String> + Send,
+        workspace: Result<Workspace, String>,
+        load_root: impl FnOnce(&mut Importer) -> Result<(), Failure> + Send,
     ) -> Result<Program, Errors> {
-        self.goroot.as_deref().map_or(Ok(()), check_goroot).map_err(without_place)?;
+        let workspace = workspace.map_err(without_place)?;
         with_deep_stack(|| {
-            let mut importer = Importer::new(self, module);
+            let mut importer = Importer::new(Finder::new(self, workspace));
             let outcome = load_root(&mut importer);
             let mut program = importer.program;
             program.verdict()?;
-            outcome.map_err(without_place)?;
+            outcome.map_err(|failure| without_place(failure.explain(&[])))?;
             program.check_packages(self.check_library);
             program.verdict()?;
             Ok(program)
@@ -126,37 +131,29 @@ impl Loader {
     }
 }
 
-fn check_goroot(goroot: &Path) -> Result<(), String> {
-    let stated = fs::read_to_string(goroot.join("VERSION")).unwrap_or_default();
-    match stated.strip_prefix("go").and_then(Version::parse) {
-        Some(Version::LATEST) => Ok(()),
-        _ => Err(format!("{} is not the GOROOT of {}", goroot.display(), Version::LATEST)),
-    }
-}
-
 fn without_place(message: String) -> Errors {
     Errors(vec![Diagnostic::without_place(message)])
 }
 
-fn find_root(paths: &[&Path]) -> Result<(Found, String, Option<Module>), String> {
-    let (files, dir, home) = match *paths {
-        [] => return Err("no Go files were named".into()),
-        [dir] if dir.is_dir() => (SourceFile::read_folder(dir)?, dir, Home::Folder),
-        [first, ..] => {
-            let read = |path: &&Path| match path.extension() {
-                _ if !path.exists() => Err(format!("{}: no such file or folder", path.display())),
-                Some(extension) if extension == "go" => SourceFile::read(path),
-                _ => Err(format!("{}: name .go files, or one folder", path.display())),
-            };
-            let files = paths.iter().map(read).collect::<Result<_, _>>()?;
-            (files, first.parent().unwrap_or(first), Home::Listed)
+/// The folder that is named, or that of the first file.
+fn folder_of<'a>(paths: &[&'a Path]) -> Result<&'a Path, String> {
+    match *paths {
+        [] => Err("no Go files were named".into()),
+        [dir] if dir.is_dir() => Ok(dir),
+        [first, ..] if !first.exists() => {
+            Err(format!("{}: no such file or folder", first.display()))
         }
-    };
-    if files.is_empty() {
-        return Err(format!("no Go files in {}", dir.display()));
+        [first, ..] => Ok(first.parent().unwrap_or(first)),
     }
-    let (module, path) = Module::enclosing(dir)?.unzip();
-    let version = module.as_ref().filter(|_| home == Home::Folder).map(|module| module.version);
-    let root = Found { files, version: version.unwrap_or(Version::LATEST), home };
-    Ok((root, path.unwrap_or(NO_IMPORT_PATH.into()), module))
+}
+
+/// The rest of an import path, if it is `prefix` or lies below it.
+fn below<'a>(path: &'a str, prefix: &str) -> Option<&'a str> {
+    let rest = path.strip_prefix(prefix)?;
+    if rest.is_empty() { Some(rest) } else { rest.strip_prefix('/') }
+}
+
+/// An absolute path as messages show it: from the current folder, if it lies there.
+fn shortened(path: &Path) -> PathBuf {
+    path.strip_prefix(std::env::current_dir().unwrap_or_default()).unwrap_or(path).into()
 }

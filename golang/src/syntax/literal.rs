@@ -126,3 +126,22 @@ pub(crate) fn string(text: &str) -> Result<Vec<u8>, String> {
     }
     Ok(bytes)
 }
+
+/// Takes a quoted string off the front of `text`, or else its first `bare` bytes.
+pub(crate) fn take_word(text: &mut &str, bare: usize) -> Option<String> {
+    let (length, word) = match text.chars().next()? {
+        quote @ ('"' | '`') => {
+            let mut is_escaped = false;
+            let closes = |c| {
+                let closes = c == quote && !is_escaped;
+                is_escaped = c == '\\' && quote == '"' && !is_escaped;
+                closes
+            };
+            let length = text[1..].find(closes)? + 2;
+            (length, String::from_utf8(string(&text[..length]).ok()?).ok()?)
+        }
+        _ => (bare, text[..bare].into()),
+    };
+    *text = &text[length..];
+    Some(word)
+}

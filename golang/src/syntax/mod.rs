@@ -3,6 +3,7 @@
 //! Types are expressions here, since only the checker can tell `a[b]` from `T[int]`. Every
 //! identifier, also one that is being declared, is an [`Expr::Name`].
 
+mod example;
 mod lexer;
 mod line_directive;
 pub(crate) mod literal;
@@ -14,6 +15,7 @@ mod parser;
 mod token;
 mod tree;
 
+pub(crate) use example::example_output;
 pub(crate) use line_directive::{LineDirective, line_directives};
 pub(crate) use parser::{ParsedFile, Parser};
 pub use token::{BinaryOp, LiteralKind, UnaryOp};

@@ -1,0 +1,5 @@
+package tzdata
+
+import "time"
+
+func init() { time.registerEmbeddedZones(loadFromEmbeddedTZData) }
