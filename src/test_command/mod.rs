@@ -38,7 +38,7 @@ pub fn test_package(words: &[OsString]) -> Outcome {
     };
     let announce = |stage| writeln!(io::stdout(), "{stage}");
     let name = format!("{}.test", path.rsplit('/').next().unwrap_or(&path));
-    let process = Process { args: [vec![name.into()], flags.passed].concat() };
+    let process = Process { args: [vec![name.into()], flags.passed].concat(), is_test: true };
     let (stage, error) = match loader(flags.goroot, flags.tags).load_tests(&path, &paths) {
         Ok(None) => return Ok(announce(NO_TEST_FILES).map(|()| ExitCode::SUCCESS)?),
         Ok(Some(program)) => match compile(program, process).and_then(crate::load) {

@@ -1,47 +1,64 @@
-//! The wall clock and time zones.
+//! The wall clock, and the contents of time zone files.
 
-use std::sync::Arc;
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use gort_runtime::Extern;
-use parking_lot::RwLock;
-use tz::TimeZone;
+use tz::timezone::{RuleDay, TransitionRule};
+use tz::{LocalTimeType, TimeZone};
 
-use crate::binding::{blocking, give, quick};
+use crate::binding::{give, quick};
 
 pub fn externs() -> Vec<Extern> {
-    let zones = Arc::new(Zones::default());
-    let loaded = zones.clone();
     vec![
         quick("wall_clock", || match SystemTime::now().duration_since(UNIX_EPOCH) {
             Ok(after) => after.as_nanos() as i64,
             Err(before) => -(before.duration().as_nanos() as i64),
         }),
-        blocking("load_zone", move |name: &[u8]| zones.load(&String::from_utf8_lossy(name))),
-        quick("find_zone", move |abbreviation: &mut [u8], zone: usize, unix: i64| {
-            match loaded.0.read()[zone].1.find_local_time_type(unix) {
-                Ok(found) => {
-                    let len = give(abbreviation, found.time_zone_designation().as_bytes());
-                    (len, i64::from(found.ut_offset()), found.is_dst())
-                }
-                Err(_) => (give(abbreviation, b"UTC"), 0, false),
-            }
+        quick("parse_zone", |words: &mut [i64], file: &[u8]| {
+            TimeZone::from_tz_data(file).map_or(0, |zone| give(words, &flatten(&zone)))
         }),
     ]
 }
 
-#[derive(Default)]
-struct Zones(RwLock<Vec<(String, TimeZone)>>);
-
-impl Zones {
-    /// The number of the zone that has this name or path, or -1.
-    fn load(&self, name: &str) -> i64 {
-        if let Some(at) = self.0.read().iter().position(|(known, _)| known == name) {
-            return at as i64;
-        }
-        let Ok(zone) = TimeZone::from_posix_tz(&format!(":{name}")) else { return -1 };
-        let mut zones = self.0.write();
-        zones.push((name.into(), zone));
-        zones.len() as i64 - 1
+/// A zone as records of four words: a start, an offset, whether it is summer time, and the bytes of
+/// an abbreviation. If a yearly rule follows the last, there are then two with the start `i64::MAX`
+/// for winter and summer, and one each for when summer starts and ends.
+fn flatten(zone: &TimeZone) -> Vec<i64> {
+    let zone = zone.as_ref();
+    let types = zone.local_time_types();
+    let mut records = vec![period(i64::MIN, &types[0])];
+    records.extend(zone.transitions().iter().map(|transition| {
+        period(transition.unix_leap_time(), &types[transition.local_time_type_index()])
+    }));
+    if let Some(TransitionRule::Alternate(rule)) = zone.extra_rule() {
+        records.extend([
+            period(i64::MAX, rule.std()),
+            period(i64::MAX, rule.dst()),
+            change(rule.dst_start(), rule.dst_start_time()),
+            change(rule.dst_end(), rule.dst_end_time()),
+        ]);
     }
+    records.concat()
+}
+
+fn period(start: i64, clock: &LocalTimeType) -> [i64; 4] {
+    let letters = clock.time_zone_designation().bytes();
+    let abbreviation = letters.rfold(0, |word, letter| word << 8 | i64::from(letter));
+    [start, clock.ut_offset().into(), clock.is_dst().into(), abbreviation]
+}
+
+/// A month, a day that may run past it, the weekday to go on to or -1, and the seconds into that day.
+fn change(day: &RuleDay, seconds: i32) -> [i64; 4] {
+    let [month, day, weekday] = match day {
+        RuleDay::Julian0WithLeap(day) => [1, i64::from(day.get()) + 1, -1],
+        RuleDay::Julian1WithoutLeap(day) if day.get() < 60 => [1, day.get().into(), -1],
+        RuleDay::Julian1WithoutLeap(day) => [3, i64::from(day.get()) - 59, -1],
+        RuleDay::MonthWeekDay(day) => {
+            match [day.month(), day.week(), day.week_day()].map(i64::from) {
+                [month, 5, weekday] => [month + 1, -6, weekday],
+                [month, week, weekday] => [month, 7 * week - 6, weekday],
+            }
+        }
+    };
+    [month, day, weekday, seconds.into()]
 }

@@ -1,150 +1,135 @@
-//! Files and streams, by descriptor. A negative result is an error's number, negated.
+//! Open files and streams, by descriptor. Results are [answers](crate::system::answer).
 
-use std::ffi::{CString, OsStr};
-use std::fs::{self, File, Metadata};
-use std::io;
-use std::mem::ManuallyDrop;
-use std::os::fd::{FromRawFd, IntoRawFd};
-use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
-use std::path::Path;
+use std::mem::MaybeUninit;
+use std::os::fd::{BorrowedFd, IntoRawFd, OwnedFd};
+use std::time::Duration;
 
 use gort_runtime::Extern;
-use libc::c_int;
+use rustix::event::{EventfdFlags, PollFd, PollFlags, eventfd, poll};
+use rustix::fs::{self, Gid, Mode, RawDir, SeekFrom, Uid};
+use rustix::io::{self, Errno};
+use rustix::pipe::{PipeFlags, pipe_with};
 
 use crate::binding::{blocking, give, quick};
+use crate::system::{answer, done};
+
+/// A shell's status for a program that SIGPIPE has ended.
+const BROKEN_PIPE: i32 = 141;
 
 pub fn externs() -> Vec<Extern> {
     vec![
-        blocking("file_open", open),
-        blocking("file_read", read),
-        blocking("file_write", write),
-        // SAFETY: the descriptor is the program's, and `os.File` does not use it again.
-        blocking("file_close", |fd: i32| done(check(unsafe { libc::close(fd) }.into()).map(drop))),
-        blocking("file_seek", |fd: i32, offset: i64, whence: i32| {
-            // SAFETY: it touches no memory.
-            retry(|| unsafe { libc::lseek(fd, offset, whence) })
-        }),
-        blocking("file_sync", |fd: i32| done(borrow(fd).sync_all())),
-        blocking("file_truncate", |fd: i32, len: i64| done(borrow(fd).set_len(len as u64))),
-        blocking("file_stat", |fd: i32| describe(borrow(fd).metadata())),
-        blocking("path_stat", |name: &[u8], follow: bool| {
-            describe(if follow { path(name).metadata() } else { path(name).symlink_metadata() })
-        }),
-        blocking("path_remove", |name: &[u8]| {
-            done(match path(name).symlink_metadata() {
-                Ok(found) if found.is_dir() => fs::remove_dir(path(name)),
-                _ => fs::remove_file(path(name)),
+        blocking("file_read", |fd: i32, buffer: &mut [u8], offset: i64| {
+            answer(|| match u64::try_from(offset) {
+                Ok(offset) => io::pread(borrow(fd), &mut *buffer, offset),
+                Err(_) => io::read(borrow(fd), &mut *buffer),
             })
         }),
-        blocking("path_rename", |from: &[u8], to: &[u8]| done(fs::rename(path(from), path(to)))),
-        blocking("path_chmod", |name: &[u8], mode: u32| {
-            done(fs::set_permissions(path(name), fs::Permissions::from_mode(mode)))
+        blocking("file_write", write),
+        blocking("file_close", close),
+        blocking("file_seek", |fd: i32, offset: i64, whence: i64| {
+            let place = match whence {
+                0 => Ok(SeekFrom::Start(offset as u64)),
+                1 => Ok(SeekFrom::Current(offset)),
+                2 => Ok(SeekFrom::End(offset)),
+                3 => Ok(SeekFrom::Data(offset as u64)),
+                4 => Ok(SeekFrom::Hole(offset as u64)),
+                _ => Err(Errno::INVAL),
+            };
+            answer(|| Ok(fs::seek(borrow(fd), place?)? as usize))
         }),
-        blocking("make_directory", |name: &[u8], mode: u32| {
-            done(fs::DirBuilder::new().mode(mode).create(path(name)))
+        blocking("file_sync", |fd: i32| done(|| fs::fsync(borrow(fd)))),
+        blocking("file_truncate", |fd: i32, len: u64| done(|| fs::ftruncate(borrow(fd), len))),
+        blocking("file_chmod", |fd: i32, mode: u32| {
+            done(|| fs::fchmod(borrow(fd), Mode::from_bits_retain(mode)))
         }),
-        blocking("read_directory", |buffer: &mut [u8], name: &[u8]| {
-            code(list(path(name)).map(|names| give(buffer, &names) as i64))
+        blocking("file_chown", |fd: i32, user: u32, group: u32| {
+            let (user, group) = owner(user, group);
+            done(|| fs::fchown(borrow(fd), user, group))
         }),
-        blocking("working_directory", |buffer: &mut [u8]| {
-            code(std::env::current_dir().map(|dir| give(buffer, dir.as_os_str().as_bytes()) as i64))
+        blocking("file_chdir", |fd: i32| done(|| rustix::process::fchdir(borrow(fd)))),
+        blocking("file_entries", |fd: i32, buffer: &mut [u8]| answer(|| list(fd, buffer))),
+        quick("file_blocks", |fd: i32, blocks: bool| {
+            done(|| io::ioctl_fionbio(borrow(fd), !blocks))
         }),
-        quick("make_pipe", || match io::pipe() {
-            Ok((reader, writer)) => (reader.into_raw_fd().into(), writer.into_raw_fd().into()),
-            Err(error) => (code(Err(error)), -1i64),
+        quick("file_is_nonblocking", |fd: i32| {
+            fs::fcntl_getfl(borrow(fd)).is_ok_and(|flags| flags.contains(fs::OFlags::NONBLOCK))
         }),
-        quick("error_text", |buffer: &mut [u8], number: i32| {
-            let mut text = io::Error::from_raw_os_error(number).to_string();
-            text.truncate(text.rfind(" (os error").unwrap_or(text.len()));
-            text[..1].make_ascii_lowercase();
-            give(buffer, text.as_bytes())
+        blocking("file_wait", wait),
+        quick("make_bell", || {
+            answer(|| eventfd(0, EventfdFlags::CLOEXEC | EventfdFlags::NONBLOCK).map(release))
+        }),
+        quick("make_pipe", || match pipe_with(PipeFlags::CLOEXEC) {
+            Ok((reader, writer)) => (release(reader) as i64, release(writer) as i64),
+            Err(error) => (answer(|| Err(error)), -1),
         }),
     ]
 }
 
-fn path(name: &[u8]) -> &Path {
-    OsStr::from_bytes(name).as_ref()
-}
-
-fn borrow(fd: c_int) -> ManuallyDrop<File> {
-    // SAFETY: `os.File` keeps it open during the call, and it is not closed here.
-    ManuallyDrop::new(unsafe { File::from_raw_fd(fd) })
-}
-
-fn code(result: io::Result<i64>) -> i64 {
-    result.unwrap_or_else(|error| -i64::from(error.raw_os_error().unwrap_or(libc::EINVAL)))
-}
-
-fn done(result: io::Result<()>) -> i64 {
-    code(result.map(|()| 0))
-}
-
-fn check(result: i64) -> io::Result<i64> {
-    if result < 0 { Err(io::Error::last_os_error()) } else { Ok(result) }
-}
-
-fn retry(mut call: impl FnMut() -> i64) -> i64 {
-    loop {
-        match check(call()) {
-            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-            result => return code(result),
-        }
+/// The descriptor for the length of one call. Linux's number for the working directory is allowed.
+pub fn borrow(fd: i32) -> BorrowedFd<'static> {
+    match fd {
+        // SAFETY: it is the program's, and `os.File` keeps it open during the call.
+        0.. => unsafe { BorrowedFd::borrow_raw(fd) },
+        -100 => fs::CWD,
+        _ => fs::ABS,
     }
 }
 
-/// As `retry`, and waits for `event` if whoever shares the descriptor has made it non-blocking.
-fn transfer(fd: c_int, events: i16, mut call: impl FnMut() -> isize) -> i64 {
-    loop {
-        let result = retry(|| call() as i64);
-        if result != -i64::from(libc::EAGAIN) {
-            return result;
+/// Gives a descriptor to the program.
+pub fn release(fd: OwnedFd) -> usize {
+    fd.into_raw_fd() as usize
+}
+
+/// An id of -1 is left as it is.
+pub fn owner(user: u32, group: u32) -> (Option<Uid>, Option<Gid>) {
+    let given = |id| Some(id).filter(|&id| id != u32::MAX);
+    (given(user).map(Uid::from_raw), given(group).map(Gid::from_raw))
+}
+
+fn close(fd: i32) -> i64 {
+    // SAFETY: the descriptor is the program's, which does not use it again.
+    let result = if fd < 0 { Err(Errno::BADF) } else { unsafe { io::try_close(fd) } };
+    // Even an interrupted close has freed the number, so it must not be tried again.
+    done(|| result.or_else(|error| if error == Errno::INTR { Ok(()) } else { Err(error) }))
+}
+
+/// Writes at `offset`, or if that is negative, at the file's position.
+fn write(fd: i32, bytes: &[u8], offset: i64) -> i64 {
+    answer(|| {
+        let result = match u64::try_from(offset) {
+            Ok(offset) => io::pwrite(borrow(fd), bytes, offset),
+            Err(_) => io::write(borrow(fd), bytes),
+        };
+        if result == Err(Errno::PIPE) && matches!(fd, 1 | 2) {
+            // As in Go, `program | head` ends the program.
+            std::process::exit(BROKEN_PIPE);
         }
-        // SAFETY: it is given one record.
-        unsafe { libc::poll(&mut libc::pollfd { fd, events, revents: 0 }, 1, -1) };
-    }
-}
-
-fn open(name: &[u8], flags: i32, mode: u32) -> i64 {
-    let Ok(name) = CString::new(name) else { return -i64::from(libc::EINVAL) };
-    // SAFETY: the name is terminated.
-    retry(|| unsafe { libc::open(name.as_ptr(), flags | libc::O_CLOEXEC, mode) }.into())
-}
-
-/// Reads at `offset`, or if that is negative, at the file's position.
-fn read(fd: i32, buffer: &mut [u8], offset: i64) -> i64 {
-    let (start, len) = (buffer.as_mut_ptr().cast(), buffer.len());
-    // SAFETY: the buffer has that length.
-    transfer(fd, libc::POLLIN, || unsafe {
-        if offset < 0 { libc::read(fd, start, len) } else { libc::pread(fd, start, len, offset) }
+        result
     })
 }
 
-fn write(fd: i32, bytes: &[u8], offset: i64) -> i64 {
-    let (start, len) = (bytes.as_ptr().cast(), bytes.len());
-    // SAFETY: there are that many bytes.
-    let result = transfer(fd, libc::POLLOUT, || unsafe {
-        if offset < 0 { libc::write(fd, start, len) } else { libc::pwrite(fd, start, len, offset) }
-    });
-    if result == -i64::from(libc::EPIPE) && matches!(fd, 1 | 2) {
-        // As in Go, `program | head` ends the program. A shell shows this status for SIGPIPE.
-        std::process::exit(128 + libc::SIGPIPE);
-    }
-    result
+/// Waits until the file is ready, the bell is written to, or the time is up, if it is not negative.
+fn wait(fd: i32, to_write: bool, bell: i32, nanoseconds: i64) {
+    let (fd, bell) = (borrow(fd), borrow(bell));
+    let event = if to_write { PollFlags::OUT } else { PollFlags::IN };
+    let limit = u64::try_from(nanoseconds).map(Duration::from_nanos).ok();
+    let limit = limit.and_then(|limit| limit.try_into().ok());
+    // Whatever ends the wait, the caller tries again.
+    _ = poll(&mut [PollFd::new(&fd, event), PollFd::new(&bell, PollFlags::IN)], limit.as_ref());
+    _ = io::read(bell, &mut [0; 8]);
 }
 
-/// The size or an error, the mode, and the seconds and nanoseconds of the last change.
-fn describe(found: io::Result<Metadata>) -> (i64, u32, i64, i64) {
-    match found {
-        Ok(file) => (file.size() as i64, file.mode(), file.mtime(), file.mtime_nsec()),
-        Err(error) => (code(Err(error)), 0, 0, 0),
+/// Some more entries of a directory: for each, its type as in a mode's top four bits, plus 1, then
+/// its name and a zero byte. The kernel's records are longer, so what fits there fits here.
+fn list(fd: i32, buffer: &mut [u8]) -> Result<usize, Errno> {
+    let (mut records, mut entries) = (vec![MaybeUninit::uninit(); buffer.len()], Vec::new());
+    let mut directory = RawDir::new(borrow(fd), &mut records);
+    while let Some(entry) = directory.next().transpose()? {
+        entries.push((entry.file_type().as_raw_mode() >> 12) as u8 + 1);
+        entries.extend(entry.file_name().to_bytes_with_nul());
+        if directory.is_buffer_empty() {
+            break;
+        }
     }
-}
-
-/// The names in a directory, in order, with a zero byte after each.
-fn list(directory: &Path) -> io::Result<Vec<u8>> {
-    let names = directory.read_dir()?.map(|entry| Ok(entry?.file_name()));
-    let mut names = names.collect::<io::Result<Vec<_>>>()?;
-    names.sort();
-    Ok(crate::process::terminated(names))
+    Ok(give(buffer, &entries))
 }

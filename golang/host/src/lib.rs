@@ -12,8 +12,13 @@ mod files;
 mod float_format;
 mod float_parse;
 mod math;
+#[cfg(unix)]
+mod paths;
+mod patterns;
 mod process;
 mod random;
+#[cfg(unix)]
+mod system;
 mod text;
 mod unicode;
 
@@ -32,8 +37,13 @@ pub fn externs(process: Process) -> Vec<Extern> {
         float_format::externs(),
         float_parse::externs(),
         math::externs(),
+        #[cfg(unix)]
+        paths::externs(),
+        patterns::externs(),
         process::externs(process),
         random::externs(),
+        #[cfg(unix)]
+        system::externs(),
         text::externs(),
         unicode::externs(),
     ]

@@ -11,9 +11,11 @@ use crate::binding::{give, quick};
 pub struct Process {
     /// `os.Args`, which starts with the program's name.
     pub args: Vec<OsString>,
+    /// What `testing.Testing` reports.
+    pub is_test: bool,
 }
 
-pub fn externs(Process { args }: Process) -> Vec<Extern> {
+pub fn externs(Process { args, is_test }: Process) -> Vec<Extern> {
     let args = terminated(args);
     vec![
         quick("arguments", move |buffer: &mut [u8]| give(buffer, &args)),
@@ -23,6 +25,7 @@ pub fn externs(Process { args }: Process) -> Vec<Extern> {
             give(buffer, &terminated(entries))
         }),
         quick("exit", exit),
+        quick("is_test", move || is_test),
         quick("process_id", || i64::from(std::process::id())),
         quick("count_cpus", || std::thread::available_parallelism().map_or(1, usize::from)),
     ]
@@ -33,6 +36,6 @@ fn exit(code: i64) {
 }
 
 /// The strings, with a zero byte after each.
-pub fn terminated(strings: impl IntoIterator<Item = OsString>) -> Vec<u8> {
+fn terminated(strings: impl IntoIterator<Item = OsString>) -> Vec<u8> {
     strings.into_iter().flat_map(|text| text.into_encoded_bytes().into_iter().chain([0])).collect()
 }

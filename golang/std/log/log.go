@@ -83,19 +83,31 @@ func appendTime(line []byte, flags int) []byte {
 }
 
 func (l *Logger) Output(calldepth int, s string) error {
+	var pc [1]uintptr
+	if l.Flags()&(Lshortfile|Llongfile) != 0 {
+		runtime.Callers(calldepth+1, pc[:])
+	}
+	return l.write(pc[0], s)
+}
+
+// defaultOutput is called by the default handler of package log/slog.
+func defaultOutput(pc uintptr, data []byte) error { return std.write(pc, text.View(data)) }
+
+func (l *Logger) write(pc uintptr, s string) error {
 	flags, prefix := l.Flags(), l.Prefix()
 	line := make([]byte, 0, len(prefix)+len(s)+32)
 	if flags&Lmsgprefix == 0 {
 		line, prefix = append(line, prefix...), ""
 	}
 	if line = appendTime(line, flags); flags&(Lshortfile|Llongfile) != 0 {
-		_, file, number, ok := runtime.Caller(calldepth)
-		if !ok {
+		frame, _ := runtime.CallersFrames([]uintptr{pc}).Next()
+		file := frame.File
+		if file == "" {
 			file = "???"
 		} else if flags&Lshortfile != 0 {
 			file = file[text.LastIndexByte(file, '/')+1:]
 		}
-		line = append(line, file+":"+strconv.Itoa(number)+": "...)
+		line = append(line, file+":"+strconv.Itoa(frame.Line)+": "...)
 	}
 	if line = append(append(line, prefix...), s...); len(line) == 0 || line[len(line)-1] != '\n' {
 		line = append(line, '\n')

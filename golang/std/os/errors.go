@@ -2,8 +2,8 @@ package os
 
 import (
 	"errors"
-	"internal/text"
 	"io/fs"
+	"syscall"
 )
 
 var (
@@ -12,44 +12,43 @@ var (
 	ErrExist      = fs.ErrExist
 	ErrNotExist   = fs.ErrNotExist
 	ErrClosed     = fs.ErrClosed
+
+	ErrDeadlineExceeded error = &deadlineExceededError{}
+	ErrNoDeadline             = errors.New("file type does not support deadline")
+	ErrProcessDone            = errors.New("os: process already finished")
+	ErrNoHandle               = errors.New("os: process handle unavailable")
 )
 
 type PathError = fs.PathError
 
-// An errno is the number of an error on Linux.
-type errno int32
+type deadlineExceededError struct{}
 
+func (*deadlineExceededError) Error() string   { return "i/o timeout" }
+func (*deadlineExceededError) Timeout() bool   { return true }
+func (*deadlineExceededError) Temporary() bool { return true }
+
+// The results that stand for errors of our own, beyond the system's.
 const (
-	notPermitted    errno = 1
-	noSuchFile      errno = 2
-	accessDenied    errno = 13
-	alreadyExists   errno = 17
-	notADirectory   errno = 20
-	invalidArgument errno = 22
-	notImplemented  errno = 38
-	notEmpty        errno = 39
-	notSupported    errno = 95
+	isClosed = -1<<20 - iota
+	isLate
+	escapes
 )
 
-//go:gort host error_text
-func errorText(buffer []byte, number errno) int
+var errEscapes = errors.New("path escapes from parent")
 
-func (e errno) Error() string {
-	return text.Fetch(func(buffer []byte) int { return errorText(buffer, e) })
-}
+// failed is the result of a host function that has met an error.
+func failed(number syscall.Errno) int { return -int(number) }
 
-func (e errno) Is(target error) bool {
-	switch e {
-	case notPermitted, accessDenied:
-		return target == fs.ErrPermission
-	case noSuchFile:
-		return target == fs.ErrNotExist
-	case alreadyExists, notEmpty:
-		return target == fs.ErrExist
-	case notImplemented, notSupported:
-		return target == errors.ErrUnsupported
+func cause(result int) error {
+	switch result {
+	case isClosed:
+		return ErrClosed
+	case isLate:
+		return ErrDeadlineExceeded
+	case escapes:
+		return errEscapes
 	}
-	return false
+	return syscall.Errno(-result)
 }
 
 // pathError gives the error for a host function's result, if that is negative.
@@ -59,7 +58,7 @@ func pathError(op, path string, result int) error {
 	if result >= 0 {
 		return nil
 	}
-	return &PathError{Op: op, Path: path, Err: errno(-result)}
+	return &PathError{Op: op, Path: path, Err: cause(result)}
 }
 
 type LinkError struct {
@@ -72,6 +71,13 @@ type LinkError struct {
 func (e *LinkError) Error() string { return e.Op + " " + e.Old + " " + e.New + ": " + e.Err.Error() }
 func (e *LinkError) Unwrap() error { return e.Err }
 
+func linkError(op, oldName, newName string, result int) error {
+	if result >= 0 {
+		return nil
+	}
+	return &LinkError{op, oldName, newName, cause(result)}
+}
+
 type SyscallError struct {
 	Syscall string
 	Err     error
@@ -79,6 +85,8 @@ type SyscallError struct {
 
 func (e *SyscallError) Error() string { return e.Syscall + ": " + e.Err.Error() }
 func (e *SyscallError) Unwrap() error { return e.Err }
+
+func (e *SyscallError) Timeout() bool { return isTimeout(e.Err) }
 
 func NewSyscallError(syscall string, err error) error {
 	if err == nil {
@@ -90,13 +98,23 @@ func NewSyscallError(syscall string, err error) error {
 func IsExist(err error) bool      { return isKind(err, ErrExist) }
 func IsNotExist(err error) bool   { return isKind(err, ErrNotExist) }
 func IsPermission(err error) bool { return isKind(err, ErrPermission) }
+func IsTimeout(err error) bool    { return isTimeout(unwrapped(err)) }
 
-// isKind looks only through this package's own wrappers.
-func isKind(err, kind error) bool {
+// unwrapped looks only through this package's own wrappers.
+func unwrapped(err error) error {
 	switch err.(type) {
 	case *PathError, *LinkError, *SyscallError:
-		err = errors.Unwrap(err)
+		return errors.Unwrap(err)
 	}
-	number, ok := err.(errno)
-	return err == kind || ok && number.Is(kind)
+	return err
+}
+
+func isKind(err, kind error) bool {
+	number, ok := unwrapped(err).(syscall.Errno)
+	return unwrapped(err) == kind || ok && number.Is(kind)
+}
+
+func isTimeout(err error) bool {
+	timeout, ok := err.(interface{ Timeout() bool })
+	return ok && timeout.Timeout()
 }

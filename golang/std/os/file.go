@@ -2,23 +2,24 @@ package os
 
 import (
 	"errors"
+	"internal/system"
 	"internal/text"
 	"io"
-	"io/fs"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"unsafe"
 )
 
 const (
-	O_RDONLY int = 0
-	O_WRONLY int = 0x1
-	O_RDWR   int = 0x2
-	O_CREATE int = 0x40
-	O_EXCL   int = 0x80
-	O_TRUNC  int = 0x200
-	O_APPEND int = 0x400
-	O_SYNC   int = 0x101000
+	O_RDONLY int = syscall.O_RDONLY
+	O_WRONLY int = syscall.O_WRONLY
+	O_RDWR   int = syscall.O_RDWR
+	O_CREATE int = syscall.O_CREAT
+	O_EXCL   int = syscall.O_EXCL
+	O_TRUNC  int = syscall.O_TRUNC
+	O_APPEND int = syscall.O_APPEND
+	O_SYNC   int = syscall.O_SYNC
 
 	SEEK_SET int = io.SeekStart
 	SEEK_CUR int = io.SeekCurrent
@@ -32,41 +33,18 @@ var (
 )
 
 type File struct {
-	name    string
-	fd      int32
-	users   int32 // calls in progress, plus closedBit; the last to leave closes the descriptor
-	appends bool
-	writing sync.Mutex // keeps the parts of one write together
+	name             string
+	fd               int32
+	users            int32 // calls in progress, plus closedBit; the last to leave closes the descriptor
+	appends          bool
+	isOwn            bool // it was opened here, so no other process minds if it stops blocking
+	inRoot           bool
+	reading, writing direction
+	listing          sync.Mutex
+	unlisted         string // entries of a directory that the host has given, and the program has not had
 }
 
 const closedBit = 1 << 30
-
-// The offset that stands for the file's own position.
-const current = -1
-
-//go:gort host file_open
-func open(name string, flags int32, mode uint32) int
-
-//go:gort host file_read
-func read(fd int32, buffer []byte, offset int64) int
-
-//go:gort host file_write
-func write(fd int32, bytes string, offset int64) int
-
-//go:gort host file_close
-func closeFile(fd int32) int
-
-//go:gort host file_seek
-func seek(fd int32, offset int64, whence int32) int
-
-//go:gort host file_sync
-func syncFile(fd int32) int
-
-//go:gort host file_truncate
-func truncate(fd int32, length int64) int
-
-//go:gort host make_pipe
-func makePipe() (reader, writer int)
 
 //go:gort op set_finalizer
 func setFinalizer(file unsafe.Pointer, finalizer func(*File)) bool
@@ -75,13 +53,17 @@ func Open(name string) (*File, error)   { return OpenFile(name, O_RDONLY, 0) }
 func Create(name string) (*File, error) { return OpenFile(name, O_RDWR|O_CREATE|O_TRUNC, 0666) }
 
 func OpenFile(name string, flag int, perm FileMode) (*File, error) {
-	fd := open(name, int32(flag), unixMode(perm))
+	fd := system.Open(here, name, int32(flag), unixMode(perm))
 	if fd < 0 {
 		return nil, pathError("open", name, fd)
 	}
+	return opened(fd, name, flag), nil
+}
+
+func opened(fd int, name string, flag int) *File {
 	f := NewFile(uintptr(fd), name)
-	f.appends = flag&O_APPEND != 0
-	return f, nil
+	f.appends, f.isOwn = flag&O_APPEND != 0, true
+	return f
 }
 
 func NewFile(fd uintptr, name string) *File {
@@ -94,76 +76,93 @@ func NewFile(fd uintptr, name string) *File {
 }
 
 func Pipe() (r *File, w *File, err error) {
-	reader, writer := makePipe()
+	reader, writer := system.Pipe()
 	if reader < 0 {
-		return nil, nil, NewSyscallError("pipe2", errno(-reader))
+		return nil, nil, NewSyscallError("pipe2", cause(reader))
 	}
-	return NewFile(uintptr(reader), "|0"), NewFile(uintptr(writer), "|1"), nil
+	system.SetBlocking(int32(reader), false)
+	system.SetBlocking(int32(writer), false)
+	return opened(reader, "|0", 0), opened(writer, "|1", 0), nil
 }
 
 func (f *File) Name() string { return f.name }
 
 func (f *File) Fd() uintptr {
-	if f == nil || atomic.LoadInt32(&f.users)&closedBit != 0 {
+	if f == nil || !f.enter(0) {
 		return ^uintptr(0)
 	}
+	if f.isOwn {
+		system.SetBlocking(f.fd, true) // as whoever takes the number expects
+	}
+	f.leave()
 	return uintptr(f.fd)
 }
 
-// enter keeps the descriptor open until leave. It may mark the file as closed.
-func (f *File) enter(op string, mark int32) error {
-	if f == nil {
-		return fs.ErrInvalid
-	}
+// enter keeps the descriptor open until leave, unless it is closed. It may mark the file as closed.
+func (f *File) enter(mark int32) bool {
 	for {
 		users := atomic.LoadInt32(&f.users)
-		if users&closedBit != 0 {
-			return &PathError{Op: op, Path: f.name, Err: fs.ErrClosed}
-		}
-		if atomic.CompareAndSwapInt32(&f.users, users, users+1+mark) {
-			return nil
+		if users&closedBit != 0 || atomic.CompareAndSwapInt32(&f.users, users, users+1+mark) {
+			return users&closedBit == 0
 		}
 	}
 }
 
 //go:noinline
 func (f *File) leave() int {
-	if atomic.AddInt32(&f.users, -1) == closedBit {
-		return closeFile(f.fd)
+	if atomic.AddInt32(&f.users, -1) != closedBit {
+		return 0
 	}
-	return 0
+	f.reading.dropBell()
+	f.writing.dropBell()
+	return system.Close(f.fd)
 }
 
-func (f *File) use(op string, call func() int) (int, error) {
-	if err := f.enter(op, 0); err != nil {
-		return 0, err
+func (f *File) with(call func(fd int32) int) int {
+	if !f.enter(0) {
+		return isClosed
 	}
-	result := call()
-	f.leave()
-	return max(result, 0), pathError(op, f.name, result)
+	defer f.leave()
+	return call(f.fd)
+}
+
+func (f *File) do(op string, call func(fd int32) int) error {
+	if f == nil {
+		return ErrInvalid
+	}
+	return pathError(op, f.name, f.with(call))
 }
 
 func (f *File) Close() error {
-	if err := f.enter("close", closedBit); err != nil {
-		return err
+	if f == nil {
+		return ErrInvalid
+	} else if !f.enter(closedBit) {
+		return pathError("close", f.name, isClosed)
 	}
 	setFinalizer(unsafe.Pointer(f), nil)
+	f.reading.ring()
+	f.writing.ring()
 	return pathError("close", f.name, f.leave())
 }
 
-func (f *File) Read(b []byte) (n int, err error) { return f.read(b, current) }
+func (f *File) Read(b []byte) (n int, err error) {
+	if f == nil {
+		return 0, ErrInvalid
+	}
+	n = f.inTurn(&f.reading, func() int { return system.Read(f.fd, b, system.Current) })
+	return f.afterRead(n, b)
+}
 
-func (f *File) read(b []byte, offset int64) (int, error) {
-	n, err := f.use("read", func() int { return read(f.fd, b, offset) })
-	if n == 0 && err == nil && len(b) > 0 {
+func (f *File) afterRead(result int, b []byte) (int, error) {
+	if result == 0 && len(b) > 0 {
 		return 0, io.EOF
 	}
-	return n, err
+	return max(result, 0), pathError("read", f.name, result)
 }
 
 func (f *File) checkOffset(op string, offset int64) error {
 	if f == nil {
-		return fs.ErrInvalid
+		return ErrInvalid
 	}
 	if offset < 0 {
 		return &PathError{Op: op, Path: f.name, Err: errors.New("negative offset")}
@@ -173,15 +172,15 @@ func (f *File) checkOffset(op string, offset int64) error {
 
 func (f *File) ReadAt(b []byte, off int64) (n int, err error) {
 	for err = f.checkOffset("readat", off); err == nil && n < len(b); {
-		var more int
-		more, err = f.read(b[n:], off+int64(n))
+		more := f.with(func(fd int32) int { return system.Read(fd, b[n:], off+int64(n)) })
+		more, err = f.afterRead(more, b)
 		n += more
 	}
 	return n, err
 }
 
-func (f *File) Write(b []byte) (n int, err error)       { return f.write(text.View(b), current) }
-func (f *File) WriteString(s string) (n int, err error) { return f.write(s, current) }
+func (f *File) Write(b []byte) (n int, err error)       { return f.write(text.View(b), system.Current) }
+func (f *File) WriteString(s string) (n int, err error) { return f.write(s, system.Current) }
 
 func (f *File) WriteAt(b []byte, off int64) (n int, err error) {
 	if err := f.checkOffset("writeat", off); err != nil {
@@ -194,51 +193,75 @@ func (f *File) WriteAt(b []byte, off int64) (n int, err error) {
 }
 
 func (f *File) write(s string, offset int64) (n int, err error) {
-	if err = f.enter("write", 0); err != nil {
-		return 0, err
+	if f == nil {
+		return 0, ErrInvalid
 	}
-	f.writing.Lock()
-	for n < len(s) && err == nil {
-		result := write(f.fd, s[n:], offset)
-		if err = pathError("write", f.name, result); result == 0 {
-			err = io.ErrShortWrite
+	result := f.inTurn(&f.writing, func() int {
+		for n < len(s) {
+			more := system.Write(f.fd, s[n:], offset)
+			if more <= 0 {
+				return more
+			}
+			if n += more; offset != system.Current {
+				offset += int64(more)
+			}
 		}
-		if n += max(result, 0); offset != current {
-			offset += int64(result)
-		}
+		return 0
+	})
+	if result == 0 && n < len(s) {
+		return n, io.ErrShortWrite
 	}
-	f.writing.Unlock()
-	f.leave()
-	return n, err
+	return n, pathError("write", f.name, result)
 }
 
-func (f *File) ReadFrom(r io.Reader) (n int64, err error) { return io.Copy(struct{ io.Writer }{f}, r) }
-func (f *File) WriteTo(w io.Writer) (n int64, err error)  { return io.Copy(w, struct{ io.Reader }{f}) }
+func (f *File) ReadFrom(r io.Reader) (n int64, err error) {
+	if f == nil {
+		return 0, ErrInvalid
+	}
+	return io.Copy(struct{ io.Writer }{f}, r)
+}
+
+func (f *File) WriteTo(w io.Writer) (n int64, err error) { return io.Copy(w, struct{ io.Reader }{f}) }
 
 func (f *File) Seek(offset int64, whence int) (ret int64, err error) {
-	position, err := f.use("seek", func() int { return seek(f.fd, offset, int32(whence)) })
-	return int64(position), err
+	err = f.do("seek", func(fd int32) int {
+		f.listing.Lock()
+		position := system.Seek(fd, offset, whence)
+		f.unlisted, ret = "", int64(max(position, 0))
+		f.listing.Unlock()
+		return position
+	})
+	return ret, err
 }
 
-func (f *File) Sync() error {
-	_, err := f.use("sync", func() int { return syncFile(f.fd) })
-	return err
+func (f *File) Sync() error { return f.do("sync", func(fd int32) int { return system.Sync(fd) }) }
+func (f *File) Chdir() error {
+	return f.do("chdir", func(fd int32) int { return system.EnterFile(fd) })
 }
 
 func (f *File) Truncate(size int64) error {
-	_, err := f.use("truncate", func() int { return truncate(f.fd, size) })
-	return err
+	return f.do("truncate", func(fd int32) int { return system.Truncate(fd, size) })
 }
 
-func ReadFile(name string) ([]byte, error) {
-	f, err := Open(name)
+func (f *File) Chmod(mode FileMode) error {
+	return f.do("chmod", func(fd int32) int { return system.ChmodFile(fd, unixMode(mode)) })
+}
+
+func (f *File) Chown(uid, gid int) error {
+	return f.do("chown", func(fd int32) int { return system.ChownFile(fd, uint32(uid), uint32(gid)) })
+}
+
+func ReadFile(name string) ([]byte, error) { return readAll(Open(name)) }
+
+func readAll(f *File, err error) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
 	defer f.Close()
 	// One byte more than the size shows that the file has not grown.
-	size, _, _, _ := statFile(f.fd)
-	data := make([]byte, max(size, 0)+1)
+	var status fileStat
+	system.StatFile(f.fd, status.words())
+	data := make([]byte, max(status.Size(), 511)+1)
 	n, err := io.ReadFull(f, data)
 	if err == nil {
 		rest, err := io.ReadAll(f)
@@ -255,6 +278,10 @@ func WriteFile(name string, data []byte, perm FileMode) error {
 	if err != nil {
 		return err
 	}
+	return f.finishWith(data)
+}
+
+func (f *File) finishWith(data []byte) error {
 	if _, err := f.Write(data); err != nil {
 		f.Close()
 		return err

@@ -1,173 +1,187 @@
 package os
 
 import (
-	"errors"
+	"internal/system"
 	"internal/text"
-	"io/fs"
-	"strconv"
+	"syscall"
+	"time"
 )
 
 const (
 	PathSeparator     = '/'
 	PathListSeparator = ':'
 	DevNull           = "/dev/null"
+
+	here = system.Here
 )
 
 func IsPathSeparator(c uint8) bool { return c == PathSeparator }
 
-//go:gort host path_remove
-func remove(name string) int
+func Chdir(dir string) error   { return pathError("chdir", dir, system.ChangeDirectory(dir)) }
+func Remove(name string) error { return pathError("remove", name, remove(here, name)) }
 
-//go:gort host path_rename
-func rename(from, to string) int
-
-//go:gort host path_chmod
-func chmod(name string, mode uint32) int
-
-//go:gort host make_directory
-func makeDirectory(name string, mode uint32) int
-
-//go:gort host read_directory
-func readDirectory(buffer []byte, name string) int
-
-//go:gort host working_directory
-func workingDirectory(buffer []byte) int
-
-//go:gort host random_word
-func random() uint64
-
-func Remove(name string) error { return pathError("remove", name, remove(name)) }
+func remove(dir int32, name string) int {
+	asFile := system.Remove(dir, name, false)
+	if asFile == 0 {
+		return 0
+	} else if asDirectory := system.Remove(dir, name, true); asDirectory != failed(syscall.ENOTDIR) {
+		return asDirectory
+	}
+	return asFile
+}
 
 func Chmod(name string, mode FileMode) error {
-	return pathError("chmod", name, chmod(name, unixMode(mode)))
+	return pathError("chmod", name, system.Chmod(here, name, unixMode(mode)))
+}
+
+func Chown(name string, uid, gid int) error {
+	return pathError("chown", name, system.Chown(here, name, true, uint32(uid), uint32(gid)))
+}
+
+func Lchown(name string, uid, gid int) error {
+	return pathError("lchown", name, system.Chown(here, name, false, uint32(uid), uint32(gid)))
+}
+
+func Chtimes(name string, atime time.Time, mtime time.Time) error {
+	return pathError("chtimes", name, system.SetTimes(here, name, true, timeWords(atime, mtime)))
+}
+
+func timeWords(times ...time.Time) (words []int64) {
+	const unchanged = 1<<30 - 2 // Linux's UTIME_OMIT
+	for _, t := range times {
+		if t.IsZero() {
+			words = append(words, 0, unchanged)
+		} else {
+			words = append(words, t.Unix(), int64(t.Nanosecond()))
+		}
+	}
+	return words
+}
+
+func Truncate(name string, size int64) error {
+	result := system.Open(here, name, syscall.O_WRONLY|syscall.O_NONBLOCK, 0)
+	if fd := int32(result); fd >= 0 {
+		result = system.Truncate(fd, size)
+		system.Close(fd)
+	}
+	return pathError("truncate", name, result)
 }
 
 func Mkdir(name string, perm FileMode) error {
-	return pathError("mkdir", name, makeDirectory(name, unixMode(perm)))
+	return pathError("mkdir", name, system.MakeDirectory(here, name, unixMode(perm)))
+}
+
+func Link(oldname, newname string) error {
+	return linkError("link", oldname, newname, system.Link(here, oldname, here, newname))
+}
+
+func Symlink(oldname, newname string) error {
+	return linkError("symlink", oldname, newname, system.Symlink(here, newname, oldname))
+}
+
+func readLink(dir int32, name string) (target string, result int) {
+	return system.Fetch(func(buffer []byte) int { return system.ReadLink(dir, name, buffer) })
+}
+
+func Readlink(name string) (string, error) {
+	target, result := readLink(here, name)
+	return target, pathError("readlink", name, result)
 }
 
 func Rename(oldpath, newpath string) error {
-	if result := rename(oldpath, newpath); result < 0 {
-		return &LinkError{"rename", oldpath, newpath, errno(-result)}
-	}
-	return nil
+	return linkError("rename", oldpath, newpath, rename(here, oldpath, here, newpath))
 }
 
+// rename does not replace even an empty directory, unless that is the same one under another name.
+func rename(dir int32, name string, newDir int32, newName string) int {
+	var from, to fileStat
+	if system.Stat(newDir, newName, false, to.words()) >= 0 && to.IsDir() {
+		if result := system.Stat(dir, name, false, from.words()); result < 0 {
+			return result
+		} else if name == newName || !SameFile(&from, &to) {
+			return failed(syscall.EEXIST)
+		}
+	}
+	return system.Rename(dir, name, newDir, newName)
+}
+
+// Getwd prefers $PWD, which keeps the links that the user came by.
 func Getwd() (dir string, err error) {
-	result := 0
-	dir = text.Fetch(func(buffer []byte) int { result = workingDirectory(buffer); return result })
-	if result < 0 {
-		return "", NewSyscallError("getwd", errno(-result))
+	if dir = Getenv("PWD"); dir != "" && dir[0] == '/' {
+		named, _ := Stat(dir)
+		if actual, _ := Stat("."); SameFile(named, actual) {
+			return dir, nil
+		}
 	}
-	return dir, nil
+	dir, err = syscall.Getwd()
+	return dir, NewSyscallError("getwd", err)
 }
 
-func MkdirAll(path string, perm FileMode) error {
-	if info, err := Stat(path); err == nil && info.IsDir() {
+func MkdirAll(path string, perm FileMode) error { return makeAll(path, perm, Stat, Mkdir) }
+
+func makeAll(path string, perm FileMode, stat func(string) (FileInfo, error), mkdir func(string, FileMode) error) error {
+	if info, err := stat(path); err == nil && info.IsDir() {
 		return nil
 	} else if err == nil {
-		return &PathError{Op: "mkdir", Path: path, Err: notADirectory}
+		return &PathError{Op: "mkdir", Path: path, Err: syscall.ENOTDIR}
 	}
 	if slash := text.LastIndexByte(withoutLastSlashes(path), '/'); slash > 0 {
-		if err := MkdirAll(path[:slash], perm); err != nil {
+		if err := makeAll(path[:slash], perm, stat, mkdir); err != nil {
 			return err
 		}
 	}
-	err := Mkdir(path, perm)
-	if info, failure := Stat(path); failure == nil && info.IsDir() {
+	err := mkdir(path, perm)
+	if info, failure := stat(path); failure == nil && info.IsDir() {
 		return nil // it ends in a dot, or someone else has just made it
 	}
 	return err
 }
 
-func ReadDir(name string) ([]DirEntry, error) {
-	result := 0
-	names := text.Fetch(func(buffer []byte) int { result = readDirectory(buffer, name); return result })
-	if result < 0 {
-		return nil, pathError("open", name, result)
+// treeName has no slash at its end, with which a link would be taken for the directory that it leads to.
+func treeName(path string) (string, error) {
+	path = withoutLastSlashes(path)
+	if last := path[text.LastIndexByte(path, '/')+1:]; last == "." || last == ".." {
+		return "", &PathError{Op: "RemoveAll", Path: path, Err: syscall.EINVAL}
 	}
-	entries := []DirEntry{}
-	for _, entry := range text.Terminated(names) {
-		if info, err := Lstat(name + "/" + entry); err == nil {
-			entries = append(entries, fs.FileInfoToDirEntry(info))
-		} else if !IsNotExist(err) {
-			return entries, err
-		}
-	}
-	return entries, nil
+	return path, nil
 }
 
 func RemoveAll(path string) error {
-	// With a slash at its end, a link would be taken for the directory that it leads to.
-	path = withoutLastSlashes(path)
-	if last := path[text.LastIndexByte(path, '/')+1:]; last == "." || last == ".." {
-		return &PathError{Op: "RemoveAll", Path: path, Err: invalidArgument}
+	path, err := treeName(path)
+	if err != nil {
+		return err
 	}
-	var first error
+	return removeTree(here, path, path)
+}
+
+// removeTree goes down by descriptors, so that no depth is too great, and a directory that is swapped
+// for a link meanwhile is not followed. It removes what it can, and returns the first error.
+func removeTree(dir int32, name, path string) (first error) {
 	keep := func(err error) {
 		if first == nil && !IsNotExist(err) {
 			first = err
 		}
 	}
-	if info, err := Lstat(path); err == nil && info.IsDir() {
-		entries, err := ReadDir(path)
+	asFile := system.Remove(dir, name, false)
+	if asFile == 0 || asFile == failed(syscall.ENOENT) {
+		return nil
+	}
+	fd := system.Open(dir, name, syscall.O_DIRECTORY|syscall.O_NOFOLLOW, 0)
+	if fd == failed(syscall.ENOTDIR) || fd == failed(syscall.ELOOP) {
+		return pathError("unlinkat", path, asFile)
+	} else if keep(pathError("openfdat", path, fd)); fd >= 0 {
+		inside := opened(fd, path, 0)
+		names, err := inside.Readdirnames(-1)
 		keep(err)
-		for _, entry := range entries {
-			keep(RemoveAll(path + "/" + entry.Name()))
+		for _, name := range names {
+			keep(removeTree(inside.fd, name, path+"/"+name))
 		}
+		inside.Close()
 	}
-	keep(Remove(path))
+	result := system.Remove(dir, name, true)
+	if result == 0 {
+		return nil
+	}
+	keep(pathError("unlinkat", path, result))
 	return first
-}
-
-func TempDir() string {
-	if dir := Getenv("TMPDIR"); dir != "" {
-		return dir
-	}
-	return "/tmp"
-}
-
-func UserHomeDir() (string, error) {
-	if dir := Getenv("HOME"); dir != "" {
-		return dir, nil
-	}
-	return "", errors.New("$HOME is not defined")
-}
-
-// temporary tries random names until create finds one that is free.
-func temporary(op, dir, pattern string, create func(name string) error) (name string, err error) {
-	if text.Has(pattern, '/') {
-		return "", &PathError{Op: op, Path: pattern, Err: errors.New("pattern contains path separator")}
-	}
-	if dir == "" {
-		dir = TempDir()
-	}
-	if dir[len(dir)-1] != '/' {
-		dir += "/"
-	}
-	prefix, suffix := pattern, ""
-	if star := text.LastIndexByte(pattern, '*'); star >= 0 {
-		prefix, suffix = pattern[:star], pattern[star+1:]
-	}
-	for range 10_000 {
-		name = dir + prefix + strconv.FormatUint(random()>>32, 10) + suffix
-		if err = create(name); err == nil {
-			return name, nil
-		} else if !IsExist(err) {
-			break
-		}
-	}
-	return "", err
-}
-
-func MkdirTemp(dir, pattern string) (string, error) {
-	return temporary("mkdirtemp", dir, pattern, func(name string) error { return Mkdir(name, 0700) })
-}
-
-func CreateTemp(dir, pattern string) (f *File, err error) {
-	_, err = temporary("createtemp", dir, pattern, func(name string) (err error) {
-		f, err = OpenFile(name, O_RDWR|O_CREATE|O_EXCL, 0600)
-		return err
-	})
-	return f, err
 }

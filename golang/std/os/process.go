@@ -2,8 +2,11 @@
 package os
 
 import (
+	"errors"
 	"internal/environment"
+	"internal/exit"
 	"internal/text"
+	"syscall"
 )
 
 var Args []string = text.Terminated(text.Fetch(func(buffer []byte) int { return arguments(buffer) }))
@@ -11,32 +14,81 @@ var Args []string = text.Terminated(text.Fetch(func(buffer []byte) int { return 
 //go:gort host arguments
 func arguments(buffer []byte) int
 
-//go:gort host exit
-func Exit(code int)
+func Exit(code int) {
+	if code == 0 && exit.ZeroPanics {
+		panic("unexpected call to os.Exit(0) during test")
+	}
+	exit.Now(code)
+}
 
-//go:gort host process_id
-func Getpid() int
+// A Signal can be named, but not sent or caught.
+type Signal interface {
+	String() string
+	Signal()
+}
+
+var Interrupt, Kill Signal = syscall.SIGINT, syscall.SIGKILL
+
+func Getpid() int      { return syscall.Getpid() }
+func Getppid() int     { return syscall.Getppid() }
+func Getuid() int      { return syscall.Getuid() }
+func Geteuid() int     { return syscall.Geteuid() }
+func Getgid() int      { return syscall.Getgid() }
+func Getegid() int     { return syscall.Getegid() }
+func Getpagesize() int { return syscall.Getpagesize() }
+
+func Getgroups() ([]int, error) {
+	ids, err := syscall.Getgroups()
+	return ids, NewSyscallError("getgroups", err)
+}
+
+//go:gort host host_name
+func hostName(buffer []byte) int
+
+func Hostname() (name string, err error) {
+	return text.Fetch(func(buffer []byte) int { return hostName(buffer) }), nil
+}
+
+// Executable returns the path of gort, or of whatever embeds it: the program has no file of its own.
+func Executable() (string, error) { return Readlink("/proc/self/exe") }
 
 func Environ() []string                   { return environment.All() }
 func Clearenv()                           { environment.Clear() }
 func LookupEnv(key string) (string, bool) { return environment.Lookup(key) }
 
-func Getenv(key string) string {
-	value, _ := environment.Lookup(key)
-	return value
-}
+func Getenv(key string) string { return environment.Get(key) }
 
-func Setenv(key, value string) error {
-	if key == "" || text.Has(key, '=') || text.Has(key, 0) || text.Has(value, 0) {
-		return NewSyscallError("setenv", invalidArgument)
+func Setenv(key, value string) error { return NewSyscallError("setenv", syscall.Setenv(key, value)) }
+func Unsetenv(key string) error      { return syscall.Unsetenv(key) }
+
+func TempDir() string {
+	if dir := Getenv("TMPDIR"); dir != "" {
+		return dir
 	}
-	environment.Set(key, value)
-	return nil
+	return "/tmp"
 }
 
-func Unsetenv(key string) error {
-	environment.Unset(key)
-	return nil
+func UserHomeDir() (string, error) {
+	if dir := Getenv("HOME"); dir != "" {
+		return dir, nil
+	}
+	return "", errors.New("$HOME is not defined")
+}
+
+func UserCacheDir() (string, error)  { return userDir("XDG_CACHE_HOME", "/.cache") }
+func UserConfigDir() (string, error) { return userDir("XDG_CONFIG_HOME", "/.config") }
+
+func userDir(variable, underHome string) (string, error) {
+	switch dir, home := Getenv(variable), Getenv("HOME"); {
+	case dir == "" && home == "":
+		return "", errors.New("neither $" + variable + " nor $HOME are defined")
+	case dir == "":
+		return home + underHome, nil
+	case dir[0] != '/':
+		return "", errors.New("path in $" + variable + " is relative")
+	default:
+		return dir, nil
+	}
 }
 
 func ExpandEnv(s string) string { return Expand(s, Getenv) }

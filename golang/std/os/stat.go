@@ -1,9 +1,12 @@
 package os
 
 import (
+	"internal/system"
 	"internal/text"
 	"io/fs"
+	"syscall"
 	"time"
+	"unsafe"
 )
 
 type (
@@ -30,23 +33,17 @@ const (
 	ModePerm       = fs.ModePerm
 )
 
-//go:gort host file_stat
-func statFile(fd int32) (size int, mode uint32, seconds, nanoseconds int64)
-
-//go:gort host path_stat
-func statPath(name string, follow bool) (size int, mode uint32, seconds, nanoseconds int64)
-
 type fileStat struct {
-	name                 string
-	size                 int
-	mode                 uint32
-	seconds, nanoseconds int64
+	name string
+	sys  syscall.Stat_t
 }
 
-func (s *fileStat) Size() int64        { return int64(s.size) }
-func (s *fileStat) ModTime() time.Time { return time.Unix(s.seconds, s.nanoseconds) }
-func (s *fileStat) IsDir() bool        { return s.Mode().IsDir() }
-func (s *fileStat) Sys() any           { return nil }
+func (s *fileStat) Size() int64        { return s.sys.Size }
+func (s *fileStat) Mode() FileMode     { return modeOf(s.sys.Mode) }
+func (s *fileStat) ModTime() time.Time { return time.Unix(s.sys.Mtim.Unix()) }
+func (s *fileStat) IsDir() bool        { return s.sys.Mode&syscall.S_IFMT == syscall.S_IFDIR }
+func (s *fileStat) Sys() any           { return &s.sys }
+func (s *fileStat) words() []int64     { return (*system.Status)(unsafe.Pointer(&s.sys))[:] }
 
 func (s *fileStat) Name() string {
 	name := withoutLastSlashes(s.name)
@@ -66,13 +63,13 @@ func withoutLastSlashes(path string) string {
 // specialModes are Unix's bits 01000, 02000 and 04000.
 func specialModes() [3]FileMode { return [3]FileMode{ModeSticky, ModeSetgid, ModeSetuid} }
 
-func (s *fileStat) Mode() FileMode {
+func modeOf(bits uint32) FileMode {
 	types := [16]FileMode{
 		1: ModeNamedPipe, 2: ModeDevice | ModeCharDevice, 4: ModeDir, 6: ModeDevice, 10: ModeSymlink, 12: ModeSocket,
 	}
-	mode := FileMode(s.mode).Perm() | types[s.mode>>12&15]
+	mode := FileMode(bits).Perm() | types[bits>>12&15]
 	for i, special := range specialModes() {
-		if s.mode&(01000<<i) != 0 {
+		if bits&(01000<<i) != 0 {
 			mode |= special
 		}
 	}
@@ -89,26 +86,34 @@ func unixMode(mode FileMode) uint32 {
 	return bits
 }
 
-func Stat(name string) (FileInfo, error)  { return stat("stat", name, true) }
-func Lstat(name string) (FileInfo, error) { return stat("lstat", name, false) }
+func SameFile(fi1, fi2 FileInfo) bool {
+	a, _ := fi1.(*fileStat)
+	b, _ := fi2.(*fileStat)
+	return a != nil && b != nil && a.sys.Dev == b.sys.Dev && a.sys.Ino == b.sys.Ino
+}
 
-func stat(op, name string, follow bool) (FileInfo, error) {
+// statOf gives a nil FileInfo if the call fails.
+func statOf(op, name string, call func(words []int64) int) (FileInfo, error) {
 	s := &fileStat{name: name}
-	if s.size, s.mode, s.seconds, s.nanoseconds = statPath(name, follow); s.size < 0 {
-		return nil, pathError(op, name, s.size)
+	if result := call(s.words()); result < 0 {
+		return nil, pathError(op, name, result)
 	}
 	return s, nil
 }
 
+func Stat(name string) (FileInfo, error) {
+	return statOf("stat", name, func(words []int64) int { return system.Stat(here, name, true, words) })
+}
+
+func Lstat(name string) (FileInfo, error) {
+	return statOf("lstat", name, func(words []int64) int { return system.Stat(here, name, false, words) })
+}
+
 func (f *File) Stat() (FileInfo, error) {
-	s := new(fileStat)
-	_, err := f.use("stat", func() int {
-		s.size, s.mode, s.seconds, s.nanoseconds = statFile(f.fd)
-		return s.size
-	})
-	if err != nil {
-		return nil, err
+	if f == nil {
+		return nil, ErrInvalid
 	}
-	s.name = f.name
-	return s, nil
+	return statOf("stat", f.name, func(words []int64) int {
+		return f.with(func(fd int32) int { return system.StatFile(fd, words) })
+	})
 }

@@ -6,6 +6,7 @@ import "unsafe"
 type Func struct {
 	name, file string
 	line       int
+	entry      uintptr
 }
 
 //go:gort op callers
@@ -50,6 +51,9 @@ func (f *Func) Name() string {
 	return f.name
 }
 
+// Entry returns an address at the start of the function, or of the one that it was inlined into.
+func (f *Func) Entry() uintptr { return f.entry }
+
 func (f *Func) FileLine(pc uintptr) (file string, line int) {
 	found := Func{file: "?"}
 	describeCode(pc, &found)
@@ -62,6 +66,7 @@ type Frame struct {
 	Function string
 	File     string
 	Line     int
+	Entry    uintptr
 }
 
 type Frames struct{ callers []uintptr }
@@ -71,7 +76,7 @@ func CallersFrames(callers []uintptr) *Frames { return &Frames{callers} }
 func (ci *Frames) Next() (frame Frame, more bool) {
 	for frame.Func == nil && len(ci.callers) > 0 {
 		if f := FuncForPC(ci.callers[0]); f != nil {
-			frame = Frame{ci.callers[0], f, f.name, f.file, f.line}
+			frame = Frame{ci.callers[0], f, f.name, f.file, f.line, f.entry}
 		}
 		ci.callers = ci.callers[1:]
 	}

@@ -106,3 +106,19 @@ func adaptFinalizer(object *abi.Type, finalizer abi.Interface) func(unsafe.Point
 	}
 	panic("runtime.SetFinalizer: cannot pass " + object.String + " to finalizer " + signature.String)
 }
+
+// A Pinner only keeps its objects alive, since none in the heap ever moves.
+type Pinner struct{ objects []unsafe.Pointer }
+
+func (p *Pinner) Unpin() { p.objects = nil }
+
+func (p *Pinner) Pin(pointer any) {
+	object := abi.Unpack(pointer)
+	if pointer == nil {
+		panic(plainError("runtime.Pinner: argument is nil"))
+	} else if kind := object.Type.Kind; kind != abi.Pointer && kind != abi.UnsafePointer {
+		panic(plainError("runtime.Pinner: argument is not a pointer: " + object.Type.String))
+	}
+	pin(object.Data)
+	p.objects = append(p.objects, object.Data)
+}

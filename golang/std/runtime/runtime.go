@@ -1,7 +1,10 @@
 // Package runtime lets a program look at and steer the runtime.
 package runtime
 
-import "internal/background"
+import (
+	"internal/background"
+	"internal/environment"
+)
 
 const (
 	Compiler        = "gc"
@@ -11,6 +14,15 @@ const (
 
 // Version returns the release of Go whose language and library gort follows.
 func Version() string { return "go1.26" }
+
+// GOROOT returns the variable of that name, since gort was not built in one.
+func GOROOT() string { return environment.Get("GOROOT") }
+
+// Without cgo or raw system calls nothing belongs to a thread, so these have nothing to do.
+
+func LockOSThread()     {}
+func UnlockOSThread()   {}
+func NumCgoCall() int64 { return 0 }
 
 //go:gort op gosched
 func Gosched()
@@ -37,6 +49,8 @@ func loadInt(place *int) int
 
 // The last GOMAXPROCS that the program asked for, or 0.
 var procs int
+
+func SetDefaultGOMAXPROCS() { GOMAXPROCS(limitWorkers(0)) }
 
 func GOMAXPROCS(n int) int {
 	old := loadInt(&procs)

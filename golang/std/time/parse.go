@@ -282,12 +282,9 @@ func (r *reading) instant(unspecified, likely *Location) Time {
 		}
 		return t.In(FixedZone(r.abbreviation, r.offset))
 	case r.abbreviation != "":
-		// The name may be that of the other season.
-		for _, days := range [...]int64{0, -1, 1, -182, 182} {
-			if z := likely.zoneAt(t.Unix() + days*secondsPerDay); z.abbreviation == r.abbreviation {
-				t.seconds -= int64(z.offset)
-				return t.In(likely)
-			}
+		if offset, ok := likely.offsetNamed(r.abbreviation, t.Unix()); ok {
+			t.seconds -= int64(offset)
+			return t.In(likely)
 		}
 		hours := 0
 		if hasPrefix(r.abbreviation, "GMT") {

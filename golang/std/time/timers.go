@@ -6,6 +6,7 @@ package time
 import (
 	"internal/background"
 	"sync"
+	"unsafe"
 )
 
 //go:gort op sleep
@@ -20,14 +21,52 @@ func Sleep(d Duration) {
 type timer struct {
 	when    int64
 	period  Duration
-	place   int // in the heap plus 1, or 0
-	channel chan Time
+	place   int       // in the heap plus 1, or 0
+	channel chan Time // nil while it is held weakly
+	weak    unsafe.Pointer
 	action  func()
+}
+
+//go:gort op make_weak
+func makeWeak(channel chan Time) unsafe.Pointer
+
+//go:gort op load_weak
+func loadWeak(reference unsafe.Pointer) chan Time
+
+// loosen lets the channel die if nothing else has it. That costs something, so it waits until the
+// timer looks forgotten.
+func (t *timer) loosen() {
+	if t.channel != nil {
+		t.channel, t.weak = nil, makeWeak(t.channel)
+	}
+}
+
+func (t *timer) target() chan Time {
+	if t.channel != nil {
+		return t.channel
+	}
+	return loadWeak(t.weak)
+}
+
+func (t *timer) isAbandoned() bool { return t.action == nil && t.target() == nil }
+
+// prune drops the timers that nothing can hear, each time that the heap has doubled.
+func prune() {
+	all := timers.heap
+	timers.heap = nil
+	for _, t := range all {
+		if t.loosen(); !t.isAbandoned() {
+			timers.heap = append(timers.heap, t)
+			settle(t, len(timers.heap)-1)
+		}
+	}
+	timers.pruned = len(timers.heap)
 }
 
 var timers struct {
 	sync.Mutex
 	heap    []*timer
+	pruned  int // its length after the last pruning
 	watched bool
 	wakes   int64         // when the watcher will next look
 	sooner  chan struct{} // makes it look now
@@ -68,7 +107,7 @@ func (t *timer) cancel() bool {
 		t.remove()
 	}
 	select {
-	case <-t.channel:
+	case <-t.target():
 		return true
 	default:
 		return pending
@@ -96,7 +135,7 @@ func (t *timer) stop(method string) bool {
 }
 
 func (t *timer) check(method string) {
-	if t.channel == nil && t.action == nil {
+	if t == nil {
 		panic("time: " + method + " called on uninitialized Timer")
 	}
 }
@@ -110,6 +149,9 @@ func (t *timer) reset(d, period Duration) bool {
 	if t.when, t.period = now+int64(min(max(d, 0), longest-Duration(now))), period; d <= 0 {
 		t.fire(now)
 		return pending
+	}
+	if timers.pruned = min(timers.pruned, len(timers.heap)); len(timers.heap) > 2*timers.pruned+4096 {
+		prune()
 	}
 	timers.heap = append(timers.heap, t)
 	if settle(t, len(timers.heap)-1); !timers.watched {
@@ -131,8 +173,9 @@ func (t *timer) fire(now int64) {
 		return
 	}
 	select {
-	case t.channel <- Now().Add(Duration(t.when - now)):
+	case t.target() <- Now().Add(Duration(t.when - now)):
 	default:
+		t.loosen()
 	}
 }
 
@@ -155,7 +198,7 @@ func watch() {
 			timers.Unlock()
 			selectWithin(alert, 1, wait)
 			timers.Lock()
-		} else if t.fire(now); t.period == 0 {
+		} else if t.fire(now); t.period == 0 || t.isAbandoned() {
 			t.remove()
 		} else {
 			// Ticks that are already past are dropped.
@@ -173,18 +216,18 @@ func watch() {
 
 type Timer struct {
 	C     <-chan Time
-	timer timer
+	timer *timer
 }
 
 func NewTimer(d Duration) *Timer {
 	channel := make(chan Time, 1)
-	t := &Timer{channel, timer{channel: channel}}
+	t := &Timer{channel, &timer{channel: channel}}
 	t.Reset(d)
 	return t
 }
 
 func AfterFunc(d Duration, f func()) *Timer {
-	t := &Timer{timer: timer{action: func() { f() }}}
+	t := &Timer{timer: &timer{action: func() { f() }}}
 	t.Reset(d)
 	return t
 }
@@ -195,7 +238,7 @@ func (t *Timer) Stop() bool            { return t.timer.stop("Stop") }
 
 type Ticker struct {
 	C     <-chan Time
-	timer timer
+	timer *timer
 }
 
 func NewTicker(d Duration) *Ticker {
@@ -203,7 +246,7 @@ func NewTicker(d Duration) *Ticker {
 		panic("non-positive interval for NewTicker")
 	}
 	channel := make(chan Time, 1)
-	t := &Ticker{channel, timer{channel: channel}}
+	t := &Ticker{channel, &timer{channel: channel}}
 	t.Reset(d)
 	return t
 }
@@ -219,11 +262,14 @@ func (t *Ticker) Reset(d Duration) {
 	if d <= 0 {
 		panic("non-positive interval for Ticker.Reset")
 	}
+	if t.timer == nil {
+		panic("time: Reset called on uninitialized Ticker")
+	}
 	t.timer.reset(d, d)
 }
 
 func (t *Ticker) Stop() {
-	if t.timer.channel != nil {
+	if t.timer != nil {
 		t.timer.stop("Stop")
 	}
 }

@@ -3,6 +3,7 @@ package time
 import (
 	"errors"
 	"internal/environment"
+	"internal/system"
 	"internal/text"
 	"sync"
 )
@@ -10,7 +11,7 @@ import (
 type Location struct {
 	name   string
 	fixed  zone
-	rules  int // the host's number for them plus 1, or 0 if the zone is fixed
+	rules  *rules // nil if the zone is fixed
 	isHere bool
 	once   sync.Once
 }
@@ -28,12 +29,6 @@ var (
 	utc = &Location{name: "UTC", fixed: zone{abbreviation: "UTC"}}
 )
 
-//go:gort host load_zone
-func loadZone(name string) int
-
-//go:gort host find_zone
-func findZone(abbreviation []byte, rules int, unix int64) (length, offset int, isDST bool)
-
 func FixedZone(name string, offset int) *Location {
 	return &Location{name: name, fixed: zone{name, offset, false}}
 }
@@ -47,11 +42,46 @@ func LoadLocation(name string) (*Location, error) {
 	case name[0] == '/' || name[0] == '\\' || text.Index(name, "..") >= 0:
 		return nil, errors.New("time: invalid location name")
 	}
-	if rules := loadZone(name) + 1; rules != 0 {
+	if folder := environment.Get("ZONEINFO"); folder != "" {
+		if rules := readRules(folder + "/" + name); rules != nil {
+			return &Location{name: name, rules: rules}, nil
+		}
+	}
+	if rules := findRules(name); rules != nil {
 		return &Location{name: name, rules: rules}, nil
 	}
 	return nil, errors.New("unknown time zone " + name)
 }
+
+func LoadLocationFromTZData(name string, data []byte) (*Location, error) {
+	if rules := parseRules(data); rules != nil {
+		return &Location{name: name, rules: rules}, nil
+	}
+	return nil, errors.New("malformed time zone information")
+}
+
+func readRules(path string) *rules {
+	content, _ := system.ReadFile(path, 10<<20)
+	return parseRules(content)
+}
+
+func findRules(name string) *rules {
+	for _, folder := range [...]string{"/usr/share/zoneinfo/", "/usr/share/lib/zoneinfo/", "/etc/zoneinfo/"} {
+		if rules := readRules(folder + name); rules != nil {
+			return rules
+		}
+	}
+	if embeddedZones != nil {
+		file, _ := embeddedZones(name)
+		return parseRules(text.Bytes(file))
+	}
+	return nil
+}
+
+var embeddedZones func(name string) (file string, err error)
+
+// registerEmbeddedZones is called by package time/tzdata.
+func registerEmbeddedZones(load func(name string) (string, error)) { embeddedZones = load }
 
 // loaded reads the local zone's rules when they are first needed.
 func (l *Location) loaded() *Location {
@@ -65,26 +95,62 @@ func (l *Location) loaded() *Location {
 }
 
 func (l *Location) loadLocal() {
-	path, named := environment.Lookup("TZ")
-	if !named {
-		path = "/etc/localtime"
-	} else if path != "" && path[0] == ':' {
-		path = path[1:]
+	const usual = "/etc/localtime"
+	name, isSet := environment.Lookup("TZ")
+	if !isSet {
+		name = usual
+	} else if hasPrefix(name, ":") {
+		name = name[1:]
 	}
-	if l.rules = loadZone(path) + 1; l.rules == 0 {
+	if hasPrefix(name, "/") {
+		l.rules = readRules(name)
+	} else if name != "" && name != "UTC" {
+		l.rules = findRules(name)
+	}
+	if l.rules == nil {
 		l.name = "UTC"
+	} else if name != usual {
+		l.name = name
 	}
 }
 
 func (l *Location) String() string { return l.loaded().name }
 
 func (l *Location) zoneAt(unix int64) zone {
-	if l = l.loaded(); l.rules == 0 {
+	if l = l.loaded(); l.rules == nil {
 		return l.fixed
 	}
-	var abbreviation [8]byte
-	length, offset, isDST := findZone(abbreviation[:], l.rules-1, unix)
-	return zone{string(abbreviation[:length]), offset, isDST}
+	found, _, _ := l.rules.at(unix)
+	return *found
+}
+
+// offsetNamed prefers the meaning that an abbreviation had when the clocks showed the time given.
+func (l *Location) offsetNamed(abbreviation string, shown int64) (offset int, ok bool) {
+	if l = l.loaded(); l.rules == nil {
+		return l.fixed.offset, l.fixed.abbreviation == abbreviation
+	}
+	for _, p := range l.rules.periods {
+		if p.abbreviation != abbreviation {
+		} else if then := l.zoneAt(shown - int64(p.offset)); then.abbreviation == abbreviation {
+			return then.offset, true
+		} else if !ok {
+			offset, ok = p.offset, true
+		}
+	}
+	return offset, ok
+}
+
+func (t Time) ZoneBounds() (start, end Time) {
+	if rules := t.location.loaded().rules; rules != nil {
+		_, from, to := rules.at(t.Unix())
+		if from != always {
+			start = Unix(from, 0).In(t.location)
+		}
+		if to != never {
+			end = Unix(to, 0).In(t.location)
+		}
+	}
+	return start, end
 }
 
 func (t Time) zone() zone                      { return t.location.zoneAt(t.Unix()) }

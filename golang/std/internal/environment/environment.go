@@ -38,6 +38,12 @@ func Lookup(name string) (value string, ok bool) {
 	return entries[i][len(name)+1:], true
 }
 
+// Get returns the value of a variable, which is empty if it is not set.
+func Get(name string) string {
+	value, _ := Lookup(name)
+	return value
+}
+
 // Set gives a variable a value.
 func Set(name, value string) {
 	if i := find(name); i == len(entries) {

@@ -57,20 +57,27 @@ pub(super) unsafe fn callers(processor: &mut Processor, [skip, array, len, ..]: 
 pub(super) unsafe fn describe_code(processor: &mut Processor, [address, place, ..]: Words) -> Step {
     let code = &processor.world().code;
     let (start, sites) = (code.image.code.as_ptr().addr(), &code.image.sites);
-    // An address inside a call stands for that call.
     let offset = (address as usize % (1 << DEPTH_SHIFT)).wrapping_sub(start);
-    let site = sites.get(sites.partition_point(|site| (site.offset as usize) < offset));
-    let frames = site.map(|site| code.frames(Pc(start + site.offset as usize)));
-    let Some(frame) = frames.into_iter().flatten().nth(address as usize >> DEPTH_SHIFT) else {
-        return Ok(0);
+    let next = sites.partition_point(|site| (site.offset as usize) < offset);
+    // A return address, or the byte before one, stands for that call. Any other stands for the
+    // function that it is in, whose first site is in front of its entry.
+    let call = sites.get(next).filter(|site| site.offset as usize - offset <= 1);
+    let inside = sites[..next].last().filter(|_| offset < code.image.code.len());
+    let Some(function) = call.or(inside).map(|site| site.function) else { return Ok(0) };
+    let first = &sites[sites.partition_point(|site| site.function < function)];
+    let frames = call.map(|site| code.frames(Pc(start + site.offset as usize)));
+    let frame = frames.into_iter().flatten().nth(address as usize >> DEPTH_SHIFT);
+    let function = &code.image.functions[function as usize];
+    let (name, file, line) = match &frame {
+        Some(frame) => (&frame.function, &frame.file, frame.line),
+        None => (&function.name, &function.file, first.line),
     };
     // The program shares these texts, and outlives its instances.
-    let [name, file] =
-        [&frame.function, &frame.file].map(|text| [text.as_ptr().expose_provenance(), text.len()]);
-    let words = [name[0], name[1], file[0], file[1], frame.line as usize];
+    let [name, file] = [name, file].map(|text| [text.as_ptr().expose_provenance(), text.len()]);
+    let words = [name[0], name[1], file[0], file[1], line as usize, start + first.offset as usize];
     processor.world().heap.before_store(pointer(place), size_of_val(&words));
     // SAFETY: the place has that many words.
-    unsafe { pointer::<[usize; 5]>(place).write(words) };
+    unsafe { pointer::<[usize; 6]>(place).write(words) };
     Ok(1)
 }
 

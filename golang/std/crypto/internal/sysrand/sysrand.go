@@ -1,18 +1,18 @@
-// Package sysrand gives Go's cryptography the system's random bytes.
+// Package sysrand gives the system's random bytes to crypto/rand, and to Go's cryptography.
 package sysrand
 
-import (
-	"io"
-	"os"
-)
+import "syscall"
 
+//go:gort host random_bytes
+func randomBytes(buffer []byte) int
+
+// Read fills b, or panics.
 func Read(b []byte) {
-	source, err := os.Open("/dev/urandom")
-	if err == nil {
-		defer source.Close()
-		_, err = io.ReadFull(source, b)
-	}
-	if err != nil {
-		panic(err)
+	for len(b) > 0 {
+		n := randomBytes(b)
+		if n < 0 {
+			panic("crypto/rand: failed to read random data: " + syscall.Errno(-n).Error())
+		}
+		b = b[n:]
 	}
 }

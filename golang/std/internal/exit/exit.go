@@ -1,0 +1,10 @@
+// Package exit ends the process.
+package exit
+
+// ZeroPanics is set while tests run, where an exit with status 0 would pass for success.
+var ZeroPanics bool
+
+// Now ends it at once.
+//
+//go:gort host exit
+func Now(code int)
