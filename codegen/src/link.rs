@@ -176,6 +176,7 @@ impl Text {
             id: id.0,
             name: function.name.as_str().into(),
             file: function.file.clone(),
+            code: start..self.code.len(),
             need: compiled.need,
             is_wrapper: function.wrapper,
             slots: compiled.slot_names,

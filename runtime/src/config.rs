@@ -39,6 +39,8 @@ pub struct Config {
     pub heap_reserve: usize,
     /// Print a line for each collection: `GODEBUG=gctrace=1`.
     pub gc_trace: bool,
+    /// Name the compiled functions in `/tmp/perf-PID.map`, where `perf` looks: `GODEBUG=perfmap=1`.
+    pub perf_map: bool,
     /// Move or split the stack at every Nth call, and poison what it leaves: `GODEBUG=stackstress=N`.
     pub stack_stress: Option<NonZeroUsize>,
     /// Collect at every Nth allocation, and poison what is freed: `GODEBUG=gcstress=N`.
@@ -65,6 +67,7 @@ impl Default for Config {
             stack_limit: 1 << 30,
             heap_reserve: 64 << 30,
             gc_trace: false,
+            perf_map: false,
             stack_stress: None,
             gc_stress: None,
             self_contained: false,
@@ -109,7 +112,7 @@ const VARIABLES: [(&str, &str, Setter); 6] = [
         config.soft_limit = if value == "off" { None } else { Some(byte_size(value)?) };
         Some(())
     }),
-    ("GODEBUG", "a comma list in which gctrace, stackstress and gcstress are whole numbers", debug),
+    ("GODEBUG", "a comma list in which gctrace, perfmap, stackstress and gcstress are whole numbers", debug),
 ];
 
 impl Config {
@@ -158,6 +161,7 @@ fn debug(config: &mut Config, list: &str) -> Option<()> {
         let number = || value.trim().parse().ok().map(NonZeroUsize::new);
         match key.trim() {
             "gctrace" => config.gc_trace = number()?.is_some(),
+            "perfmap" => config.perf_map = number()?.is_some(),
             "stackstress" => config.stack_stress = number()?,
             "gcstress" => config.gc_stress = number()?,
             _ => {}

@@ -142,6 +142,8 @@ pub struct Function {
     pub name: Arc<str>,
     /// Its source file.
     pub file: Arc<str>,
+    /// Its offsets in the code.
+    pub code: std::ops::Range<usize>,
     /// The bytes that it uses under its frame pointer, with the return address of a call.
     pub need: usize,
     /// It only forwards a call, so tracebacks and `recover` look through it.

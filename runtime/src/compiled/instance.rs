@@ -63,6 +63,9 @@ impl Instance {
         program: &Program,
         config: Config,
     ) -> Result<Self, Error> {
+        if config.perf_map {
+            program.0.name_for_perf();
+        }
         Ok(Self { world: World::new(runtime, program, config)?, _runtime: runtime.clone() })
     }
 

@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 use std::fmt;
-use std::sync::Arc;
+use std::io::{self, Write};
+use std::sync::{Arc, Once};
 
 use gort_stacks::raw::{BadPointer, FrameMap, FrameMaps, Pc};
 
@@ -23,6 +24,7 @@ pub(super) struct Code {
     index: Vec<u32>,
     exports: HashMap<String, usize>,
     any_opaque: bool,
+    named_for_perf: Once,
     pub channel: LayoutId,
     pub byte: LayoutId,
 }
@@ -42,6 +44,7 @@ impl Program {
             index: index.collect(),
             exports: exports.collect(),
             any_opaque: image.maps.iter().any(|map| map.opaque),
+            named_for_perf: Once::new(),
             channel: image.layouts.intern(ChannelObject::layout()),
             byte: image.layouts.intern(Layout::pointer_free(1)),
             image,
@@ -90,6 +93,25 @@ impl Code {
                 (!is_wrapper).then(|| Frame { function: name.clone(), file: file.clone(), line })
             },
         )
+    }
+
+    /// Adds the functions to this process's map for `perf`, unless they are there.
+    pub fn name_for_perf(&self) {
+        self.named_for_perf.call_once(|| {
+            let path = format!("/tmp/perf-{}.map", std::process::id());
+            if let Err(error) = self.write_perf_map(&path) {
+                _ = writeln!(io::stderr(), "gort: cannot write {path}: {error}");
+            }
+        });
+    }
+
+    fn write_perf_map(&self, path: &str) -> io::Result<()> {
+        let line = |Function { code, name, .. }: &Function| {
+            let start = self.image.code.as_ptr().addr() + code.start;
+            format!("{start:x} {:x} {}\n", code.len(), name.replace(char::is_control, " "))
+        };
+        let lines: String = self.image.functions.iter().map(line).collect();
+        std::fs::File::options().create(true).append(true).open(path)?.write_all(lines.as_bytes())
     }
 
     pub fn export(&self, name: &str) -> Result<&Export, Error> {
