@@ -1,6 +1,7 @@
 //! The order of a function's blocks, and its loops. Landing pads count as successors.
 
 use fixedbitset::FixedBitSet;
+use smallvec::SmallVec;
 
 use crate::{Block, BlockId, Function};
 
@@ -9,7 +10,7 @@ pub(crate) struct Flow {
     pub order: Vec<BlockId>,
     /// Each block's place in that. It is past the end for one that is never reached.
     rank: Vec<usize>,
-    predecessors: Vec<Vec<BlockId>>,
+    predecessors: Vec<SmallVec<[BlockId; 4]>>,
 }
 
 pub(crate) fn successors(block: &Block) -> impl DoubleEndedIterator<Item = BlockId> {
@@ -19,7 +20,7 @@ pub(crate) fn successors(block: &Block) -> impl DoubleEndedIterator<Item = Block
 impl Flow {
     pub fn new(function: &Function) -> Self {
         let count = function.blocks.len();
-        let mut predecessors = vec![Vec::new(); count];
+        let mut predecessors = vec![SmallVec::<[BlockId; 4]>::new(); count];
         let mut order = Vec::with_capacity(count);
         let mut seen = FixedBitSet::with_capacity(count);
         seen.insert(0);
@@ -45,6 +46,29 @@ impl Flow {
     /// Whether the edge closes a cycle. Every cycle has such an edge.
     pub fn goes_back(&self, from: BlockId, to: BlockId) -> bool {
         self.rank[to.index()] <= self.rank[from.index()]
+    }
+
+    pub fn predecessors(&self, block: BlockId) -> &[BlockId] {
+        &self.predecessors[block.index()]
+    }
+
+    /// Where the one edge comes from that enters a block, or the loop `body` that it heads.
+    pub fn only_entry(&self, block: BlockId, body: &[BlockId]) -> Option<BlockId> {
+        let inside = if body.is_empty() { &[block] } else { body };
+        let from = inside.iter().flat_map(|&block| self.predecessors(block));
+        let mut entries = from.copied().filter(|&from| !self.goes_back(from, block));
+        entries.next().filter(|_| entries.next().is_none())
+    }
+
+    /// The blocks that are in some loop.
+    pub fn in_loops(&self) -> FixedBitSet {
+        let mut inside = FixedBitSet::with_capacity(self.rank.len());
+        for &header in &self.order {
+            if !inside[header.index()] {
+                inside.extend(self.loop_at(header).into_iter().map(BlockId::index));
+            }
+        }
+        inside
     }
 
     /// The blocks from which the edges back to `header` can be reached, if there are any. Each path
@@ -77,6 +101,14 @@ pub(crate) fn reachable_after(
         pending.extend(successors(&function[block]).filter(|next| !reached.put(next.index())));
     }
     reached
+}
+
+/// The landing pads, and the blocks that can run after one.
+pub(crate) fn while_unwinding(function: &Function) -> FixedBitSet {
+    let pads = || function.blocks.iter().filter_map(|block| block.unwind);
+    let mut blocks = reachable_after(function, pads());
+    blocks.extend(pads().map(BlockId::index));
+    blocks
 }
 
 pub(crate) fn is_in_loop(function: &Function, block: BlockId) -> bool {

@@ -36,6 +36,7 @@ mod lower;
 mod optimize;
 mod passes;
 mod text;
+mod variables;
 mod verify;
 
 use gort_runtime::Program;

@@ -192,7 +192,7 @@ impl Text {
                 self.code.resize(start, PADDING);
                 self.code.extend(match target {
                     Target::Service(service) => {
-                        veneer(abi::call_helper().0, Some(service.helper() as usize))
+                        veneer(service.way_out().0, Some(service.helper() as usize))
                     }
                     Target::Pause => veneer(abi::pause().0, None),
                     Target::Morestack => veneer(abi::morestack().0, None),

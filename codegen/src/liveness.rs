@@ -89,6 +89,12 @@ impl<'a> Liveness<'a> {
         item.map(|item| item as usize)
     }
 
+    /// The slots whose pointers could be scanned before they have been written.
+    pub fn slots_to_clear(&self) -> impl Iterator<Item = SlotId> {
+        let is_live = |&slot: &SlotId| self.item(slot).is_some_and(|item| self.live_in[0][item]);
+        self.slots.iter().copied().filter(is_live)
+    }
+
     pub fn no_items(&self) -> FixedBitSet {
         FixedBitSet::with_capacity(self.vars.len() + self.slots.len())
     }

@@ -244,6 +244,8 @@ impl Verifier<'_> {
                 require(from.size() == to.size(), || format!("{from} and {to} differ in size"))?;
                 signature(&[from], &[to])
             }
+            Op::Hide => signature(&[Ptr], &[Ptr]),
+            Op::TryNewBytes => signature(&[I64], &[Ptr]),
             Op::Offset => signature(&[Ptr, I64], &[Ptr]),
             Op::Load => signature(&[Ptr, I64], &[result(ANY)?])
                 .and_then(|()| self.access(operands, results[0], false)),

@@ -112,7 +112,11 @@ const VARIABLES: [(&str, &str, Setter); 6] = [
         config.soft_limit = if value == "off" { None } else { Some(byte_size(value)?) };
         Some(())
     }),
-    ("GODEBUG", "a comma list in which gctrace, perfmap, stackstress and gcstress are whole numbers", debug),
+    (
+        "GODEBUG",
+        "a comma list in which gctrace, perfmap, stackstress and gcstress are whole numbers",
+        debug,
+    ),
 ];
 
 impl Config {

@@ -227,6 +227,41 @@ impl Operand {
     pub fn constant(ty: Type, bits: u64) -> Self {
         Self::Const(ty, bits & u64::MAX >> (64 - 8 * ty.size()))
     }
+
+    /// The type of anything but a variable.
+    pub(crate) fn constant_type(self) -> Type {
+        match self {
+            Self::Const(ty, _) => ty,
+            Self::Slot(_) | Self::Global(_) | Self::Data(_) => Type::Ptr,
+            _ => Type::I64,
+        }
+    }
+}
+
+impl PartialEq<Operand> for Var {
+    fn eq(&self, operand: &Operand) -> bool {
+        *operand == Operand::Var(*self)
+    }
+}
+
+impl Inst {
+    /// The function that it calls directly.
+    pub(crate) fn callee(&self) -> Option<FunctionId> {
+        match (self.op, self.operands.first()) {
+            (Op::Call, Some(&Operand::Function(callee))) => Some(callee),
+            _ => None,
+        }
+    }
+}
+
+impl Data {
+    /// Its function, if it is a closure.
+    pub(crate) fn code(&self) -> Option<FunctionId> {
+        self.links.iter().find_map(|&link| match link {
+            (0, Operand::Function(code)) => Some(code),
+            _ => None,
+        })
+    }
 }
 
 macro_rules! operands_from {
@@ -309,10 +344,17 @@ impl Function {
     pub fn type_of(&self, operand: Operand) -> Type {
         match operand {
             Operand::Var(var) => self[var].ty,
-            Operand::Const(ty, _) => ty,
-            Operand::Slot(_) | Operand::Global(_) | Operand::Data(_) => Type::Ptr,
-            Operand::Function(_) | Operand::Layout(_) | Operand::Extern(_) => Type::I64,
+            _ => operand.constant_type(),
         }
+    }
+
+    pub(crate) fn insts(&self) -> impl Iterator<Item = &Inst> {
+        self.blocks.iter().flat_map(|block| &block.insts)
+    }
+
+    /// The number of its instructions.
+    pub(crate) fn size(&self) -> usize {
+        self.blocks.iter().map(|block| block.insts.len()).sum()
     }
 
     /// The types of its parameters.

@@ -115,6 +115,10 @@ ops! {
     /// alive, and does not follow a stack that moves.
     Bitcast "bitcast",
 
+    /// `pointer`: the same, but what it leads to does not escape by way of the result. If that may be
+    /// in a frame, the result is fit only to be compared, turned into an integer or kept in that object.
+    Hide "hide",
+
     /// `address, bytes`: a pointer into the same object.
     Offset "offset",
     /// `address, offset`.
@@ -140,8 +144,10 @@ ops! {
 
     /// `layout`: a zeroed object in the heap.
     New "new",
+    /// `bytes`: a zeroed object with no pointers, of 1 to 128 bytes, or null if that would take a call.
+    TryNewBytes "try_new_bytes",
     /// `function, captures...`: an object in the heap that has a word for each operand. The function
-    /// takes it as its first parameter, and loads capture `n` from offset `8 + 8n`.
+    /// takes it as its first parameter, and loads capture `n` from offset `8 + 8n`. Nothing may write to it.
     Closure "closure",
     /// `callee, arguments...`. The callee is a function, an extern, an `i64` that is the address of
     /// code, or a `ptr` to a closure, which panics if it is null.
@@ -171,6 +177,17 @@ impl From<Service> for Op {
 }
 
 impl Op {
+    /// Whether its result depends only on its operands. A division may still panic.
+    pub(crate) fn only_computes(self) -> bool {
+        use Op::*;
+        self.is_comparison()
+            || matches!(self, Move | Choose | Convert | ConvertU | Bitcast | Offset)
+            || matches!(self, Add | Sub | Mul | Div | Neg | DivU | Rem | RemU | MulHighU)
+            || matches!(self, And | Or | Xor | Not | Shl | Shr | ShrU | RotateLeft)
+            || matches!(self, LeadingZeros | TrailingZeros | CountOnes | SwapBytes)
+            || matches!(self, Sqrt | Abs | Floor | Ceil | Trunc | Nearest)
+    }
+
     /// Whether it gives a truth value for two operands.
     pub fn is_comparison(self) -> bool {
         matches!(self, Self::Eq | Self::Ne | Self::Lt | Self::Le | Self::LtU | Self::LeU)

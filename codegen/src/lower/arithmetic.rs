@@ -17,7 +17,7 @@ impl Lowering<'_, '_> {
         let (from, to) = (machine_type(self.function.type_of(operands[0])), machine_type(result));
         let ins = self.builder.ins();
         match (op, from.is_float()) {
-            (Op::Move, _) => x,
+            (Op::Move | Op::Hide, _) => x,
             (Op::Choose, _) => ins.select(x, y, values[2]),
             (Op::Add | Op::Offset, false) => ins.iadd(x, y),
             (Op::Add, true) => ins.fadd(x, y),

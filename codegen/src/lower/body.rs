@@ -179,6 +179,7 @@ impl<'a, 'b> Lowering<'a, 'b> {
             Op::Store => return self.store(operands),
             Op::Copy => return self.copy(operands),
             Op::Clear => return self.clear(operands),
+            Op::TryNewBytes => self.try_new_bytes(operands[0]),
             Op::Load => self.load(operands, ty.expect("it has a result")),
             Op::AtomicLoad
             | Op::AtomicSwap

@@ -228,26 +228,52 @@ impl<'a> Lowering<'a, '_> {
         let Some(bump) = self.symbols.bumps[id.index()] else {
             return self.service(Service::NewArray, &[layout, 1.into()], &[result], Some(live));
         };
-        let cursor = bump.cursor * size_of::<Cursor>();
+        let (cursors, stride) =
+            (self.thread_word(CURSORS), self.value((bump.stride as i64).into()));
+        let allocated = self.bump(cursors, bump.cursor * size_of::<Cursor>(), stride, |this| {
+            this.pause(this.symbols.layouts[id.index()].0.into(), live);
+            this.thread_word(SCRATCH)
+        });
+        self.define(result, allocated);
+    }
+
+    /// See [`Bump::EVEN_LIMIT`](gort_runtime::abi::Bump::EVEN_LIMIT).
+    pub fn try_new_bytes(&mut self, bytes: Operand) -> Value {
+        let (bytes, cursors) = (self.value(bytes), self.thread_word(CURSORS));
+        let last = self.builder.ins().iadd_imm_s(bytes, -1);
+        let index = self.builder.ins().ushr_imm_u(last, 3);
+        let offset = self.builder.ins().imul_imm_s(index, size_of::<Cursor>() as i64);
+        let (cursor, last) =
+            (self.builder.ins().iadd(cursors, offset), self.builder.ins().bor_imm_u(last, 7));
+        let stride = self.builder.ins().iadd_imm_s(last, 1);
+        self.bump(cursor, 0, stride, |this| this.value(Operand::NULL))
+    }
+
+    /// Takes an object from the cursor at `offset` from `base`, or else gives what `spent` does.
+    fn bump(
+        &mut self,
+        base: Value,
+        offset: usize,
+        stride: Value,
+        spent: impl FnOnce(&mut Self) -> Value,
+    ) -> Value {
         let [next_at, end_at] =
             [std::mem::offset_of!(Cursor, next), std::mem::offset_of!(Cursor, end)]
-                .map(|field| (cursor + field) as i32);
-        let cursors = self.thread_word(CURSORS);
-        let object = self.builder.ins().load(I64, plain(), cursors, next_at);
-        let next = self.builder.ins().iadd_imm_s(object, bump.stride as i64);
-        let end = self.builder.ins().load(I64, plain(), cursors, end_at);
+                .map(|field| (offset + field) as i32);
+        let object = self.builder.ins().load(I64, plain(), base, next_at);
+        let next = self.builder.ins().iadd(object, stride);
+        let end = self.builder.ins().load(I64, plain(), base, end_at);
         let is_spent = self.builder.ins().icmp(IntCC::UnsignedGreaterThan, next, end);
 
         let done = self.new_block(false);
         let allocated = self.builder.append_block_param(done, I64);
         self.aside(is_spent, true, |this, _| {
-            this.pause(this.symbols.layouts[id.index()].0.into(), live);
-            let object = this.thread_word(SCRATCH);
+            let object = spent(this);
             this.builder.ins().jump(done, &[object.into()]);
         });
-        self.builder.ins().store(plain(), next, cursors, next_at);
+        self.builder.ins().store(plain(), next, base, next_at);
         self.builder.ins().jump(done, &[object.into()]);
         self.go_on_in(done);
-        self.define(result, allocated);
+        allocated
     }
 }

@@ -78,9 +78,12 @@ impl<'a> Lowering<'a, '_> {
     }
 
     pub fn copy(&mut self, operands: &[Operand]) {
-        let (size, to, from) = (self.overwriting(operands).size(), operands[1], operands[2]);
+        let layout = self.overwriting(operands);
+        let (size, to, from) = (layout.size(), operands[1], operands[2]);
         if size > INLINE_COPY {
-            return self.service(Service::MoveBytes, &[to, from, (size as i64).into()], &[], None);
+            let service =
+                if layout.has_pointers() { Service::MoveBytes } else { Service::MoveData };
+            return self.service(service, &[to, from, (size as i64).into()], &[], None);
         }
         // A wide load of what narrow stores have just written stalls, so small values go by words.
         let widest = if size <= 4 * WORD { I64 } else { I8X16 };
@@ -113,14 +116,11 @@ impl<'a> Lowering<'a, '_> {
         }
     }
 
-    /// Clears the slots whose pointers could be scanned before they have been written.
     pub fn null_the_slots(&mut self) {
         let liveness = self.liveness;
-        for &slot in &liveness.slots {
-            if liveness.item(slot).is_some_and(|item| liveness.live_in[0][item]) {
-                let last = self.module[self.function[slot].layout].pointers().last();
-                self.zero(slot.into(), last.map_or(0, |word| (word + 1) * WORD));
-            }
+        for slot in liveness.slots_to_clear() {
+            let last = self.module[self.function[slot].layout].pointers().last();
+            self.zero(slot.into(), last.map_or(0, |word| (word + 1) * WORD));
         }
     }
 

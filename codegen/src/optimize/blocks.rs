@@ -1,10 +1,37 @@
 //! Tidying the blocks: constant branches, empty blocks, needless jumps and dead blocks go.
 
+use gort_runtime::abi::Effect;
+
+use super::unused::only_gives_a_result;
 use crate::flow::{Flow, successors};
-use crate::{Block, BlockId, Exit, Function, Operand};
+use crate::{Block, BlockId, Exit, Function, Inst, Op, Operand};
 
 /// A chain of empty blocks may be a cycle.
 const MAX_HOPS: usize = 8;
+
+fn may_unwind(inst: &Inst) -> bool {
+    match inst.op {
+        Op::Service(service) => service.effect() != Effect::Leaf,
+        Op::Store | Op::Copy | Op::Clear => false,
+        Op::AtomicLoad
+        | Op::AtomicSwap
+        | Op::AtomicAdd
+        | Op::AtomicAnd
+        | Op::AtomicOr
+        | Op::CompareSwap => false,
+        _ => !only_gives_a_result(inst) || inst.op == Op::Closure,
+    }
+}
+
+/// The landing pad that two blocks can share, if they can.
+fn common_pad(first: &Block, second: &Block) -> Option<Option<BlockId>> {
+    match (first.unwind, second.unwind) {
+        (one, other) if one == other => Some(one),
+        (pad, None) if !second.insts.iter().any(may_unwind) => Some(pad),
+        (None, pad) if !first.insts.iter().any(may_unwind) => Some(pad),
+        _ => None,
+    }
+}
 
 pub(super) fn tidy(function: &mut Function) {
     for id in function.block_ids() {
@@ -32,6 +59,10 @@ pub(super) fn tidy(function: &mut Function) {
         }
     }
 
+    for block in &mut function.blocks {
+        block.unwind = block.unwind.filter(|_| block.insts.iter().any(may_unwind));
+    }
+
     let order = Flow::new(function).order;
     let mut entries = vec![0; function.blocks.len()];
     entries[0] = 1;
@@ -46,10 +77,11 @@ pub(super) fn tidy(function: &mut Function) {
         while let Some(Exit::Jump(next)) = block.exit
             && entries[next.index()] == 1
             && function[next].exit.is_some()
-            && function[next].unwind == block.unwind
+            && let Some(unwind) = common_pad(&block, &function[next])
         {
             let next = std::mem::take(&mut function[next]);
             block.insts.extend(next.insts);
+            block.unwind = unwind;
             (block.exit, block.cold) = (next.exit, block.cold || next.cold && id != BlockId(0));
         }
         if block.exit.is_some() {

@@ -9,8 +9,8 @@
 //! use when it runs again.
 
 use fixedbitset::FixedBitSet;
-use foldhash::HashMap;
 
+use super::Optimizer;
 use crate::flow::{Flow, is_in_loop};
 use crate::ir::WORD;
 use crate::liveness::Liveness;
@@ -44,11 +44,7 @@ struct Site {
 }
 
 /// It returns the function's summary, and whether any object has moved to the frame.
-pub(super) fn run(
-    module: &mut Module,
-    id: FunctionId,
-    summaries: &HashMap<FunctionId, Summary>,
-) -> (Summary, bool) {
+pub(super) fn run(module: &mut Module, id: FunctionId, optimizer: &Optimizer) -> (Summary, bool) {
     let function = &module[id];
     let places = function
         .block_ids()
@@ -63,9 +59,9 @@ pub(super) fn run(
     let mut sites: Vec<_> = places.filter_map(site).collect();
     sites.truncate(MAX_OBJECTS);
 
-    let mut analysis = Analysis::new(function, id, summaries, &sites);
+    let mut analysis = Analysis::new(module, id, optimizer, &sites);
     while analysis.pass() {}
-    let movable = analysis.movable(module);
+    let movable = analysis.movable();
     let summary = analysis.summary;
     for &site in movable.iter().rev() {
         move_to_frame(module, id, &sites[site]);
@@ -112,9 +108,10 @@ fn move_to_frame(module: &mut Module, id: FunctionId, site: &Site) {
 }
 
 struct Analysis<'a> {
+    module: &'a Module,
     function: &'a Function,
     id: FunctionId,
-    summaries: &'a HashMap<FunctionId, Summary>,
+    optimizer: &'a Optimizer,
     sites: &'a [Site],
     /// The objects are numbered: foreign ones, then slots, then sites.
     first_slot: usize,
@@ -136,11 +133,12 @@ fn grow(set: &mut FixedBitSet, more: &FixedBitSet, changed: &mut bool) {
 
 impl<'a> Analysis<'a> {
     fn new(
-        function: &'a Function,
+        module: &'a Module,
         id: FunctionId,
-        summaries: &'a HashMap<FunctionId, Summary>,
+        optimizer: &'a Optimizer,
         sites: &'a [Site],
     ) -> Self {
+        let function = &module[id];
         let first_slot = pointee(function.params);
         let first_site = first_slot + function.slots.len();
         let mut this = Self {
@@ -149,9 +147,10 @@ impl<'a> Analysis<'a> {
             escaped: FixedBitSet::new(),
             summary: Summary::default(),
             changed: false,
+            module,
             function,
             id,
-            summaries,
+            optimizer,
             sites,
             first_slot,
             first_site,
@@ -256,6 +255,10 @@ impl<'a> Analysis<'a> {
                 return self.store(to, &self.held_by(&self.targets(from)));
             }
             (Op::Call, _) if let Some(result) = self.known_call(operands) => result,
+            (Op::Call, _) if matches!(operands[0], Operand::Extern(id) if !self.module[id].keeps_pointers()) => {
+                only(UNKNOWN)
+            }
+            (Op::Hide | Op::TryNewBytes, _) => only(UNKNOWN),
             (Op::Service(service), _) if !service.keeps_pointers() => only(UNKNOWN),
             (Op::Call | Op::Go | Op::Service(_) | Op::Closure | Op::New | Op::Bitcast, _) => {
                 self.escape(&self.all_targets(operands));
@@ -274,7 +277,7 @@ impl<'a> Analysis<'a> {
     fn known_call(&mut self, operands: &[Operand]) -> Option<FixedBitSet> {
         let Operand::Function(callee) = operands[0] else { return None };
         let summary =
-            if callee == self.id { &self.summary } else { self.summaries.get(&callee)? };
+            if callee == self.id { &self.summary } else { &self.optimizer.known(callee)?.escapes };
         let in_caller = |set: &FixedBitSet| {
             set.ones().filter(|&object| object != UNKNOWN).fold(only(UNKNOWN), |all, object| {
                 let near = self.targets(operands[object.div_ceil(2)]);
@@ -287,7 +290,7 @@ impl<'a> Analysis<'a> {
     }
 
     /// The sites that do not escape, and whose last object nothing can reach when they run again.
-    fn movable(&mut self, module: &Module) -> Vec<usize> {
+    fn movable(&mut self) -> Vec<usize> {
         let mut movable: Vec<_> = (0..self.sites.len())
             .filter(|site| !self.escaped.contains(self.first_site + site))
             .collect();
@@ -295,7 +298,7 @@ impl<'a> Analysis<'a> {
             return movable;
         }
         let function = self.function;
-        let liveness = Liveness::new(module, function, &Flow::new(function), &[]);
+        let liveness = Liveness::new(self.module, function, &Flow::new(function), &[]);
         let operand = |item: usize| match liveness.vars.get(item) {
             Some(&var) => Operand::from(var),
             None => liveness.slots[item - liveness.vars.len()].into(),

@@ -1,93 +1,147 @@
 //! Putting the bodies of small functions in place of their calls.
 //!
 //! `recover` goes by frames, so nothing is inlined where that could tell: not a function that
-//! recovers or has a landing pad, not into a pad, and into a wrapper only what makes no call.
+//! recovers or has a landing pad, and not into a pad.
 
-use foldhash::HashMap;
-
-use super::variables::Variables;
-use crate::flow::{Flow, reachable_after};
+use super::{Job, Optimizer};
+use crate::flow::{Flow, while_unwinding};
 use crate::ir::Inlined;
+use crate::liveness::Liveness;
+use crate::variables::Variables;
 use crate::{
     Block, BlockId, Exit, Function, FunctionId, Inst, Module, Op, Operand, Service, SlotId, Var,
 };
 
+/// The most that a callee may cost: anywhere, and in a loop.
 const BUDGET: usize = 40;
-/// Inlining a closure where it is made also frees what it captures.
-const CLOSURE_BUDGET: usize = 400;
+const LOOP_BUDGET: usize = 110;
+/// For a callee that then needs no code of its own: one that is named only in this loop or wrapper,
+/// or a closure that is called where it is made, which also frees what it captures.
+const SOLE_BUDGET: usize = 400;
+const RECURSION_BUDGET: usize = 60;
 const CALL_COST: usize = 8;
 const MAX_CALLEE_FRAME: usize = 512;
 /// A caller stops growing at this many instructions.
-const MAX_CALLER: usize = 4000;
+const MAX_CALLER: usize = 2000;
 
-fn insts(function: &Function) -> impl Iterator<Item = &Inst> {
-    function.blocks.iter().flat_map(|block| &block.insts)
+/// What it takes to inline a function.
+pub(super) struct Template {
+    cost: usize,
+    /// Its body may run more than once, and each time these must be set or be zero.
+    starting_vars: Vec<Var>,
+    starting_slots: Vec<SlotId>,
 }
 
-/// The size of a function, if it may be inlined at all.
-pub(super) fn cost(module: &Module, id: FunctionId) -> Option<usize> {
-    let function = &module[id];
-    let frame: usize = function.slots.iter().map(|slot| module[slot.layout].size()).sum();
-    let has_pad = function.blocks.iter().any(|block| block.unwind.is_some());
-    let cost = |inst: &Inst| match inst.op {
-        Op::Service(Service::Recover | Service::Settle | Service::Resume) => None,
-        Op::Call | Op::Service(_) | Op::New | Op::Closure | Op::Go => Some(CALL_COST),
-        Op::Move => Some(0),
-        _ => Some(1),
-    };
-    let is_barred = function.noinline || function.opaque || has_pad || frame > MAX_CALLEE_FRAME;
-    Some(insts(function).map(cost).sum::<Option<usize>>()? + function.blocks.len())
-        .filter(|_| !is_barred)
-}
-
-/// Says whether anything was inlined.
-pub(super) fn run(
-    module: &mut Module,
-    id: FunctionId,
-    costs: &HashMap<FunctionId, usize>,
-    closures: &[FunctionId],
-) -> bool {
-    let mut caller = std::mem::take(&mut module[id]);
-    let pads: Vec<_> = caller.blocks.iter().filter_map(|block| block.unwind).collect();
-    let mut while_unwinding = reachable_after(&caller, pads.iter().copied());
-    while_unwinding.extend(pads.iter().map(|pad| pad.index()));
-
-    let (mut size, blocks) = (insts(&caller).count(), caller.blocks.len());
-    let is_wrapper = caller.wrapper;
-    let mut choose = |inst: &Inst| {
-        let (Op::Call, Some(&Operand::Function(callee))) = (inst.op, inst.operands.first()) else {
-            return None;
+impl Template {
+    pub fn of(module: &Module, id: FunctionId) -> Option<Self> {
+        let function = &module[id];
+        let frame: usize = function.slots.iter().map(|slot| module[slot.layout].size()).sum();
+        let has_pad = function.blocks.iter().any(|block| block.unwind.is_some());
+        let minds_frames = |inst: &Inst| {
+            matches!(inst.op, Op::Service(Service::Recover | Service::Settle | Service::Resume))
         };
-        let cost = *costs.get(&callee)?;
-        let budget = if closures.contains(&callee) { CLOSURE_BUDGET } else { BUDGET };
-        let hides_a_frame = is_wrapper && insts(&module[callee]).any(|inst| inst.op == Op::Call);
-        (cost <= budget && size < MAX_CALLER && !hides_a_frame)
-            .then(|| size += cost)
-            .map(|()| &module[callee])
+        let is_barred = function.noinline || function.opaque || has_pad || frame > MAX_CALLEE_FRAME;
+        (!is_barred && cost(function) <= SOLE_BUDGET && !function.insts().any(minds_frames))
+            .then(|| Self::new(module, function))
+    }
+
+    pub fn new(module: &Module, function: &Function) -> Self {
+        let flow = Flow::new(function);
+        let liveness =
+            (!function.slots.is_empty()).then(|| Liveness::new(module, function, &flow, &[]));
+        Self {
+            cost: cost(function),
+            starting_vars: Variables::new(function, &flow).live_in(BlockId(0)).collect(),
+            starting_slots: liveness.iter().flat_map(Liveness::slots_to_clear).collect(),
+        }
+    }
+}
+
+fn cost(function: &Function) -> usize {
+    let of_block = |block: &Block| {
+        let of_inst = |inst: &Inst| match inst.op {
+            Op::Call | Op::Service(_) | Op::New | Op::Closure | Op::Go => CALL_COST,
+            Op::Move => 0,
+            _ => 1,
+        };
+        (1 + block.insts.iter().map(of_inst).sum::<usize>()) / if block.cold { 2 } else { 1 }
     };
+    function.blocks.iter().map(of_block).sum()
+}
+
+/// Inlines the callees that are worth it, and says whether there were any.
+pub(super) fn callees(optimizer: &Optimizer, module: &mut Module, job: &Job) -> bool {
+    let mut caller = std::mem::take(&mut module[job.id]);
+    let (mut size, is_wrapper) = (caller.size(), caller.wrapper);
+    let inlined = replace_calls(&mut caller, |callee, repeats| {
+        let template = optimizer.known(callee)?.template.as_ref()?;
+        let is_sole = optimizer.mentions.get(callee.index()) == Some(&1);
+        let budget = match () {
+            _ if is_sole && (repeats || is_wrapper) => SOLE_BUDGET,
+            _ if is_sole && job.closures.contains(&callee) && optimizer.is_original(job.id) => {
+                SOLE_BUDGET
+            }
+            _ if repeats || job.closures.contains(&callee) => LOOP_BUDGET,
+            _ => BUDGET,
+        };
+        (template.cost <= budget && size < MAX_CALLER).then(|| size += template.cost)?;
+        Some((&module[callee], template))
+    });
+    module[job.id] = caller;
+    inlined
+}
+
+/// Inlines a small function into itself, once, and says whether it did.
+pub(super) fn recursion(module: &mut Module, id: FunctionId) -> bool {
+    let recurs = module[id].insts().any(|inst| inst.callee() == Some(id));
+    let template = recurs.then(|| Template::of(module, id)).flatten();
+    let Some(template) = template.filter(|template| template.cost <= RECURSION_BUDGET) else {
+        return false;
+    };
+    let body = module[id].clone();
+    replace_calls(&mut module[id], |callee, _| (callee == id).then_some((&body, &template)))
+}
+
+/// Puts a body in place of each call for which `choose`, given the callee and whether the call is in
+/// a loop, has one. It says whether it had any.
+pub(super) fn replace_calls<'a>(
+    caller: &mut Function,
+    mut choose: impl FnMut(FunctionId, bool) -> Option<(&'a Function, &'a Template)>,
+) -> bool {
+    if caller.opaque || caller.insts().all(|inst| inst.callee().is_none()) {
+        return false;
+    }
+    let (unwinding, in_loop) = (while_unwinding(caller), Flow::new(caller).in_loops());
+    let blocks = caller.blocks.len();
     for original in caller.block_ids() {
-        if caller.opaque || caller[original].cold || while_unwinding[original.index()] {
+        let has_calls = caller[original].insts.iter().any(|inst| inst.callee().is_some());
+        if !has_calls || caller[original].cold || unwinding[original.index()] {
             continue;
         }
         let mut block = original;
         let (insts, exit) = (std::mem::take(&mut caller[block].insts), caller[block].exit.take());
         for inst in insts {
-            match choose(&inst)
-                .filter(|callee| caller.inlined.len() + callee.inlined.len() < u16::MAX.into())
+            let chosen = inst.callee().and_then(|callee| choose(callee, in_loop[original.index()]));
+            match chosen
+                .filter(|(callee, _)| caller.inlined.len() + callee.inlined.len() < u16::MAX.into())
             {
-                Some(callee) => block = splice(&mut caller, block, &inst, callee),
+                Some((callee, template)) => block = splice(caller, block, &inst, callee, template),
                 None => caller[block].insts.push(inst),
             }
         }
         caller[block].exit = exit;
     }
-    let grew = caller.blocks.len() > blocks;
-    module[id] = caller;
-    grew
+    caller.blocks.len() > blocks
 }
 
 /// Ends `block` with the callee's body, and returns the block in which the caller goes on.
-fn splice(caller: &mut Function, block: BlockId, call: &Inst, callee: &Function) -> BlockId {
+fn splice(
+    caller: &mut Function,
+    block: BlockId,
+    call: &Inst,
+    callee: &Function,
+    template: &Template,
+) -> BlockId {
     let (vars, slots, blocks) =
         (caller.vars.len() as u32, caller.slots.len() as u32, caller.blocks.len() as u32);
     caller.vars.extend_from_slice(&callee.vars);
@@ -112,17 +166,13 @@ fn splice(caller: &mut Function, block: BlockId, call: &Inst, callee: &Function)
         ..*call
     };
     let set = |var: Var, value: Operand| like_call(Op::Move, &[value], &[var]);
-    // The body may run more than once, and each time its variables and pointers start as zero.
-    let starting = Variables::new(callee, &Flow::new(callee));
-    let entry = starting.live_in(BlockId(0)).map(|var| {
+    let entry = template.starting_vars.iter().map(|&var| {
         let argument = call.operands[1..].get(var.index()).copied();
         set(Var(vars + var.0), argument.unwrap_or(Operand::Const(callee[var].ty, 0)))
     });
-    let clears = callee
-        .slots
-        .iter()
-        .zip(slots..)
-        .map(|(slot, id)| like_call(Op::Clear, &[slot.layout.into(), SlotId(id).into()], &[]));
+    let clears = template.starting_slots.iter().map(|&slot| {
+        like_call(Op::Clear, &[callee[slot].layout.into(), SlotId(slots + slot.0).into()], &[])
+    });
     caller[block].insts.extend(entry.chain(clears));
     caller[block].exit = Some(Exit::Jump(BlockId(blocks)));
 

@@ -6,51 +6,143 @@
 //! those whose address is no longer needed become variables.
 
 mod blocks;
+mod cold;
 mod escape;
+mod guards;
 mod inline;
-mod nil_checks;
 mod promote;
 mod simplify;
-mod variables;
+mod specialize;
+mod unused;
 
 use foldhash::HashMap;
 
-use crate::{FunctionId, Module};
+use self::inline::Template;
+use self::specialize::{Specializer, Steering};
+use crate::{FunctionId, Inst, Module, Operand};
 
 /// Inlining can reveal which closure is called, and so call for another round.
-const INLINING_ROUNDS: usize = 4;
+const INLINING_ROUNDS: usize = 5;
 /// Promoting one object can free the address of another that it held.
 const PROMOTION_ROUNDS: usize = 3;
 
-/// What is known of the functions that have been optimised.
-#[derive(Default)]
+/// What callers know of a function that has been optimised.
+struct Known {
+    /// It is there if the function may be inlined at all.
+    template: Option<Template>,
+    escapes: escape::Summary,
+    steering: Steering,
+    never_returns: bool,
+}
+
+/// A function that is being optimised, and may be waiting for its callees.
+struct Job {
+    id: FunctionId,
+    rounds: usize,
+    /// The closures that it calls where it makes them.
+    closures: Vec<FunctionId>,
+}
+
 pub(crate) struct Optimizer {
-    costs: HashMap<FunctionId, usize>,
-    summaries: HashMap<FunctionId, escape::Summary>,
+    /// The entry of a function is `None` until its job is over.
+    known: HashMap<FunctionId, Option<Known>>,
+    /// How often the module named each function before anything was inlined.
+    mentions: Vec<u32>,
+    specializer: Specializer,
+    prepare: fn(&mut Module, FunctionId),
 }
 
 impl Optimizer {
-    /// The function's defers have been expanded.
-    pub fn optimize(&mut self, module: &mut Module, id: FunctionId) {
-        let mut closures = simplify::run(module, id);
-        for _ in 0..INLINING_ROUNDS {
-            if !inline::run(module, id, &self.costs, &closures) {
-                break;
+    /// `prepare` expands a function's defers.
+    pub fn new(module: &Module, prepare: fn(&mut Module, FunctionId)) -> Self {
+        let in_code = module
+            .functions
+            .iter()
+            .flat_map(|function| &function.blocks)
+            .flat_map(|block| block.operands());
+        let in_data = module.data.iter().flat_map(|data| &data.links).map(|&(_, target)| target);
+        let mut mentions = vec![0; module.functions.len()];
+        for operand in in_code.chain(in_data) {
+            if let Operand::Function(id) = operand {
+                mentions[id.index()] += 1;
             }
-            closures = simplify::run(module, id);
         }
-        let (summary, moved_any) = escape::run(module, id, &self.summaries);
+        Self { known: HashMap::default(), mentions, specializer: Specializer::new(module), prepare }
+    }
+
+    fn known(&self, id: FunctionId) -> Option<&Known> {
+        self.known.get(&id)?.as_ref()
+    }
+
+    /// Whether the front end wrote a function, which is then not a copy.
+    fn is_original(&self, id: FunctionId) -> bool {
+        id.index() < self.mentions.len()
+    }
+
+    /// Optimises a function, unless that has been done, and first those that it calls.
+    pub fn optimize(&mut self, module: &mut Module, root: FunctionId) {
+        let (mut jobs, mut wanted) = (Vec::<(Job, Vec<FunctionId>)>::new(), vec![root]);
+        loop {
+            let job = match wanted.pop() {
+                Some(id) if self.known.contains_key(&id) => continue,
+                Some(id) => {
+                    self.known.insert(id, None);
+                    (self.prepare)(module, id);
+                    Job { id, rounds: 0, closures: self.simplify(module, id) }
+                }
+                None => {
+                    let Some((mut job, callers_wanted)) = jobs.pop() else { return };
+                    wanted = callers_wanted;
+                    if !self.take_in_callees(module, &mut job) {
+                        self.finish(module, job.id);
+                        continue;
+                    }
+                    job
+                }
+            };
+            let callees = module[job.id].insts().filter_map(Inst::callee).collect();
+            jobs.push((job, std::mem::replace(&mut wanted, callees)));
+        }
+    }
+
+    fn simplify(&self, module: &mut Module, id: FunctionId) -> Vec<FunctionId> {
+        simplify::run(
+            &mut module.functions[id.index()],
+            &module.data,
+            self.specializer.closures_of(id),
+        )
+    }
+
+    /// One round of inlining and specialising. It says whether there may be new callees.
+    fn take_in_callees(&mut self, module: &mut Module, job: &mut Job) -> bool {
+        job.rounds += 1;
+        if job.rounds > INLINING_ROUNDS {
+            return false;
+        }
+        let inlined = cold::mark(self, &mut module[job.id]) | inline::callees(self, module, job);
+        if inlined {
+            job.closures.extend(self.simplify(module, job.id));
+        }
+        self.specializer.redirect(module, job.id, &self.known) | inlined
+    }
+
+    fn finish(&mut self, module: &mut Module, id: FunctionId) {
+        let (escapes, moved_any) = escape::run(module, id, self);
         if moved_any {
-            simplify::run(module, id);
+            self.simplify(module, id);
         }
         for _ in 0..PROMOTION_ROUNDS {
             if !promote::run(module, id) {
                 break;
             }
-            simplify::run(module, id);
+            self.simplify(module, id);
         }
-        nil_checks::remove_repeated(&mut module[id]);
-        self.summaries.insert(id, summary);
-        self.costs.extend(inline::cost(module, id).map(|cost| (id, cost)));
+        if inline::recursion(module, id) | guards::insert(self, module, id) {
+            self.simplify(module, id);
+        }
+        let steering = Steering::of(&module[id], id, &self.known);
+        let (template, never_returns) =
+            (Template::of(module, id), cold::never_returns(&module[id]));
+        self.known.insert(id, Some(Known { template, escapes, steering, never_returns }));
     }
 }

@@ -1,9 +1,12 @@
 //! Rewrites of the IR that leave only what [`lower`](crate::lower) knows: no `defer`, `go`,
 //! `closure` or extern, no call that needs more than the registers, and no loop without a poll.
 
+mod arrays;
 mod closures;
 mod defers;
+mod loops;
 mod polls;
+mod rare_calls;
 mod wide;
 
 pub(crate) use closures::Entry;
@@ -27,60 +30,54 @@ pub(crate) fn run(module: &mut Module) -> Plan {
     let thunks = entries.iter().map(|entry| entry.thunk.into());
     let roots: Vec<_> = thunks.chain(module.fault_type.map(Operand::from)).collect();
 
-    let mut optimizer = Optimizer::default();
-    let optimize = |module: &mut Module, id| {
-        if !module.unoptimized {
-            optimizer.optimize(module, id);
-        }
-    };
-    explore(module, &roots, |module, id| defers::expand(&mut module.define(id)), optimize);
+    let expand_defers = |module: &mut Module, id| defers::expand(&mut module.define(id));
+    if module.unoptimized {
+        explore(module, &roots, expand_defers);
+    } else {
+        let mut optimizer = Optimizer::new(module, expand_defers);
+        explore(module, &roots, |module, id| optimizer.optimize(module, id));
+    }
 
     let mut functions = Vec::new();
     let expand = |module: &mut Module, id| {
         closures::expand(&mut module.define(id));
         wide::expand(&mut module.define(id));
+        if !module.unoptimized {
+            arrays::expand(&mut module.define(id));
+            rare_calls::isolate(&mut module.define(id));
+            loops::reshape(&mut module[id]);
+        }
         polls::insert(&mut module[id]);
+        functions.push(id);
     };
-    let data = explore(module, &roots, expand, |_, id| functions.push(id));
+    let data = explore(module, &roots, expand);
     Plan { entries, functions, data }
 }
 
-/// Visits the functions that `roots` lead to: `before` it sees what one names, and `after` it has
-/// visited those. It returns the data that it met.
+/// Visits the functions that `roots` lead to, each before it sees what that names. It returns the
+/// data that it met.
 fn explore(
     module: &mut Module,
     roots: &[Operand],
-    mut before: impl FnMut(&mut Module, FunctionId),
-    mut after: impl FnMut(&mut Module, FunctionId),
+    mut visit: impl FnMut(&mut Module, FunctionId),
 ) -> FixedBitSet {
     let (mut functions, mut data) =
         (FixedBitSet::new(), FixedBitSet::with_capacity(module.data.len()));
-    // What data leads to is rarely called directly from there, so it waits until no visit is open.
-    let mut starts = roots.to_vec();
-    while let Some(start) = starts.pop() {
-        let mut pending = vec![(start, false)];
-        while let Some(step) = pending.pop() {
-            match step {
-                (Operand::Function(id), true) => after(module, id),
-                (Operand::Function(id), false) if !functions.contains(id.index()) => {
-                    functions.grow_and_insert(id.index());
-                    before(module, id);
-                    pending.push((id.into(), true));
-                    let operands = module[id].blocks.iter().flat_map(|block| block.operands());
-                    let is_symbol = |operand: &Operand| {
-                        matches!(operand, Operand::Function(_) | Operand::Data(_))
-                    };
-                    pending.extend(operands.filter(is_symbol).map(|symbol| (symbol, false)));
-                }
-                (Operand::Data(id), _) if !data.put(id.index()) => {
-                    // A closure that is data may turn out to be called directly.
-                    if let [(0, code)] = module[id].links[..] {
-                        pending.push((code, false));
-                    }
-                    starts.extend(module[id].links.iter().map(|&(_, target)| target));
-                }
-                _ => {}
+    let mut pending = roots.to_vec();
+    while let Some(symbol) = pending.pop() {
+        match symbol {
+            Operand::Function(id) if !functions.contains(id.index()) => {
+                functions.grow_and_insert(id.index());
+                visit(module, id);
+                let operands = module[id].blocks.iter().flat_map(|block| block.operands());
+                pending.extend(
+                    operands.filter(|it| matches!(it, Operand::Function(_) | Operand::Data(_))),
+                );
             }
+            Operand::Data(id) if !data.put(id.index()) => {
+                pending.extend(module[id].links.iter().map(|&(_, target)| target));
+            }
+            _ => {}
         }
     }
     data

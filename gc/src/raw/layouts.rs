@@ -25,6 +25,9 @@ pub struct Bump {
 }
 
 impl Bump {
+    /// Up to this many bytes with no pointers, the cursor for `n` words has the index `n - 1`.
+    pub const EVEN_LIMIT: usize = 128;
+
     /// The bump for `bytes` with no pointers, which is the same in every table of layouts. `None`
     /// if that is zero or large.
     #[inline]

@@ -93,6 +93,10 @@ mod tests {
             assert!(class.0 == 0 || SizeClass(class.0 - 1).size() < bytes);
             assert!(class.size().trailing_zeros() >= bytes.trailing_zeros());
         }
+        for bytes in 1..=crate::raw::Bump::EVEN_LIMIT {
+            let class = SizeClass::of(bytes).unwrap();
+            assert_eq!((class.index(), class.size()), ((bytes - 1) / 8, bytes.next_multiple_of(8)));
+        }
         assert_eq!((SizeClass::of(0), SizeClass::of(LARGEST + 1)), (None, None));
         assert!(SizeClass::all().all(|class| class.blocks() <= 8));
     }

@@ -22,7 +22,7 @@ impl Body<'_, '_> {
         let at = match kind {
             Expr::Name(Name::BLANK) => At::Blank,
             Expr::Index { base, indices }
-                if let Some((map, key)) = self.map_and_key(base, indices.at(0)) =>
+                if let Some((map, key)) = self.map_and_key(base, indices.at(0), true) =>
             {
                 At::Entry(map, key)
             }
@@ -74,6 +74,9 @@ impl Body<'_, '_> {
     }
 
     pub fn assignment(&mut self, targets: Exprs, values: Exprs, define: bool) {
+        if !define && targets.len() == 1 && self.append_in_map(targets.at(0), values.at(0)) {
+            return;
+        }
         // A target's checks come after the right side. Where it has no effects, so can the rest of it.
         if define || targets.len() == 1 && !self.has_effects(targets.at(0)) {
             let values = self.assigned_values(values, targets.len());
@@ -100,10 +103,15 @@ impl Body<'_, '_> {
         let start = (self.code.block, self.code.current().insts.len());
         let mut place = self.target(expr);
         let first = if self.code.block == start.0 { start.1 } else { 0 };
-        let is_check = |inst: &mut Inst| matches!(inst.op, Op::CheckNil | Op::CheckIndex);
+        let is_check =
+            |inst: &mut Inst| matches!(inst.op, Op::CheckNil | Op::CheckIndex | Op::Check);
         let insts = &mut self.code.current().insts;
-        let is_harmless =
-            |inst: &&Inst| matches!(inst.op, Op::CheckNil | Op::CheckIndex | Op::Add | Op::Mul);
+        let is_harmless = |inst: &&Inst| {
+            matches!(
+                inst.op,
+                Op::CheckNil | Op::CheckIndex | Op::Check | Op::LtU | Op::Add | Op::Mul
+            )
+        };
         let last_step = insts.len() - insts[first..].iter().rev().take_while(is_harmless).count();
         let mut checks: Vec<_> = insts.extract_if(last_step.., is_check).collect();
 

@@ -27,6 +27,7 @@ impl Body<'_, '_> {
         let ty = self.type_of(call);
         let part = match name {
             "make" => return Some(self.make(call, ty, args)),
+            "append" => return Some(self.append(call, args, spread).parts),
             "new" => {
                 let pointee = self.element(ty);
                 let is_type = self.world.program.mode(args.at(0)) == Mode::Type;
@@ -59,11 +60,7 @@ impl Body<'_, '_> {
                 let mut values = Vec::new();
                 self.values(args, |_, _, value| values.push(value));
                 self.at(call);
-                return if name == "append" {
-                    Some(self.append(ty, values, spread))
-                } else {
-                    self.apply_builtin(name, values)
-                };
+                return self.apply_builtin(name, values);
             }
         };
         Some(smallvec![part])
@@ -85,8 +82,7 @@ impl Body<'_, '_> {
                 let (is_shorter, element) =
                     (self.op(Op::Lt, (to.parts[1], from.parts[1])), self.element(to.ty));
                 let count = self.op(Op::Choose, (is_shorter, to.parts[1], from.parts[1]));
-                let bytes = self.bytes(count, element);
-                self.code.effect(Service::MoveBytes, (to.parts[0], from.parts[0], bytes));
+                self.move_elements(to.parts[0], from.parts[0], count, element);
                 count
             }
             ("recover", []) => {
@@ -196,12 +192,12 @@ impl Body<'_, '_> {
     }
 
     /// The most values of a type that an array can have.
-    fn most(&mut self, element: TypeId) -> Operand {
+    pub fn most(&mut self, element: TypeId) -> Operand {
         int((MAX_BYTES - 1).checked_div(self.shape(element).size).unwrap_or(i64::MAX as usize))
     }
 
     fn make(&mut self, call: ExprId, ty: TypeId, args: Exprs) -> Parts {
-        let sizes: Vec<_> = args.iter().skip(1).map(|size| self.index_value(size)).collect();
+        let sizes: Vec<_> = args.iter().skip(1).map(|size| self.index_value(size).at).collect();
         let (len, element) = (sizes.first().copied().unwrap_or(int(0)), self.element(ty));
         let (layout, most) = (self.shape(element).layout, self.most(element));
         self.at(call);
@@ -226,48 +222,12 @@ impl Body<'_, '_> {
         }
     }
 
-    fn append(&mut self, ty: TypeId, mut values: Vec<Value>, spread: bool) -> Parts {
-        let (first, element) = (self.coerce(values.remove(0), ty), self.element(ty));
-        let mut added = Vec::new();
-        for value in values {
-            let is_nil = value.ty == TypeId::UNTYPED_NIL;
-            added.push(if spread && !is_nil {
-                value
-            } else {
-                self.coerce(value, if spread { ty } else { element })
-            });
-        }
-        if added.len() > 1 && self.shape(element).is_large() {
-            added = added.iter().map(|value| self.snapshot(value)).collect();
-        }
-        let result = self.temporary(ty, "");
-        self.store(&result, &first);
-        let (old_len, count) =
-            (first.parts[1], if spread { added[0].parts[1] } else { int(added.len()) });
-        let len = self.op(Op::Add, (old_len, count));
-        let is_full = self.op(Op::LtU, (first.parts[2], len));
-        self.rarely(is_full, |this| {
-            let shape = this.shape(element);
-            let parts = this.runtime(
-                "growSlice",
-                [&first.parts[..], &[len, shape.layout.into(), int(shape.size)]].concat(),
-            );
-            this.store(&result, &Value { ty, parts: smallvec![parts[0], old_len, parts[1]] });
-        });
-
-        let sequence = self.sequence_at(result);
-        if spread {
-            // With nothing to add, the end of the slice may be past the end of its array.
-            let start = self.op(Op::Choose, (count, old_len, 0));
-            let (end, bytes) = (self.element_at(&sequence, start), self.bytes(count, element));
-            let end = self.address(&end);
-            self.code.effect(Service::MoveBytes, (end, added[0].parts[0], bytes));
-        }
-        for (index, value) in added.iter().enumerate().filter(|_| !spread) {
-            let index = self.add(old_len, int(index));
-            let place = self.element_at(&sequence, index);
-            self.store(&place, value);
-        }
-        smallvec![sequence.base, len, sequence.cap.expect("it is a slice")]
+    pub fn move_elements(&mut self, to: Operand, from: Operand, count: Operand, element: TypeId) {
+        let (bytes, layout) = (self.bytes(count, element), self.shape(element).layout);
+        let has_pointers = self.code.module[layout].has_pointers();
+        self.code.effect(
+            if has_pointers { Service::MoveBytes } else { Service::MoveData },
+            (to, from, bytes),
+        );
     }
 }

@@ -41,7 +41,7 @@ impl Body<'_, '_> {
         (program.unparen(callee), args, spread)
     }
 
-    fn builtin_name(&self, callee: ExprId) -> Option<String> {
+    pub fn builtin_name(&self, callee: ExprId) -> Option<String> {
         let program = &*self.world.program;
         let object = &program[program.object_of(callee)?];
         matches!(object.kind, ObjectKind::Builtin(_)).then(|| program.text(object.name).into())
@@ -245,12 +245,16 @@ impl Body<'_, '_> {
         }
     }
 
-    /// Evaluates a call's operands now, and gives a closure that makes it.
-    fn postpone(&mut self, call: ExprId, is_goroutine: bool) -> (FunctionId, Operand) {
+    /// Evaluates a call's operands now. It gives those of a call with no results that makes it, the
+    /// last of which is a closure if `wants_closure`.
+    fn postpone(&mut self, call: ExprId, is_goroutine: bool, wants_closure: bool) -> Vec<Operand> {
         let (callee, args, spread) = self.call_parts(call);
         let Some(name) = self.builtin_name(callee) else {
             let Prepared { operands, signature, pinned } = self.prepare(callee, args, spread, true);
             self.at(call);
+            if !wants_closure && signature.results.is_empty() && pinned.is_empty() {
+                return operands;
+            }
             return self.thunk(&[&operands[..], &pinned].concat(), |body, words| {
                 let (operands, pinned) = words.split_at(operands.len());
                 is_goroutine.then(|| body.explain_panics(false));
@@ -274,19 +278,19 @@ impl Body<'_, '_> {
     }
 
     pub fn go(&mut self, call: ExprId) {
-        let (_, closure) = self.postpone(call, true);
+        let closure = self.postpone(call, true, true)[1];
         self.code.effect(Op::Go, (closure,));
     }
 
     pub fn defer(&mut self, call: ExprId) {
-        let (function, closure) = self.postpone(call, false);
+        let call = self.postpone(call, false, self.range_body.is_some());
         match self.range_body.as_mut() {
             Some(range) => {
                 range.defers = true;
                 let list = range.defer_list;
-                self.runtime("deferInRange", vec![list, closure]);
+                self.runtime("deferInRange", vec![list, call[1]]);
             }
-            None => self.code.effect(Op::Defer, (function, closure)),
+            None => self.code.effect(Op::Defer, call),
         }
     }
 }

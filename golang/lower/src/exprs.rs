@@ -123,6 +123,7 @@ impl Body<'_, '_> {
             Expr::Unary { op: UnaryOp::Address, operand } => {
                 Value::scalar(ty, self.address_of(operand))
             }
+            Expr::Binary { .. } if self.is(ty, Class::STRING) => self.concatenation(expr),
             Expr::Binary { op, left, right } => self.binary_expr(expr, op, left, right),
             _ if let Some((value, _)) = self.fallible(expr, false) => value,
             Expr::Unary { op, operand } => {
@@ -172,7 +173,7 @@ impl Body<'_, '_> {
                 Some(self.assert(&subject, ty, may_fail))
             }
             Expr::Index { base, indices } => {
-                let (map, key) = self.map_and_key(base, indices.at(0))?;
+                let (map, key) = self.map_and_key(base, indices.at(0), false)?;
                 let map_type = self.map_type(map.ty);
                 self.at(expr);
                 let entry = self.op(Service::MapFind, (map_type, map.parts[0], key));
@@ -184,10 +185,16 @@ impl Body<'_, '_> {
     }
 
     /// If `base` is a map: its value, and the address of the key's.
-    pub fn map_and_key(&mut self, base: ExprId, key: ExprId) -> Option<(Value, Operand)> {
+    pub fn map_and_key(
+        &mut self,
+        base: ExprId,
+        key: ExprId,
+        is_kept: bool,
+    ) -> Option<(Value, Operand)> {
         let ty = self.type_of(base);
         let Type::Map { key: key_type, .. } = self.kind(ty) else { return None };
-        let (map, key) = (self.expr(base), self.expr_as(key, key_type));
+        let (map, may_borrow) = (self.expr(base), !is_kept && self.is(key_type, Class::STRING));
+        let key = if may_borrow { self.borrowed(key) } else { self.expr_as(key, key_type) };
         Some((map, self.spill(&key)))
     }
 
@@ -213,6 +220,9 @@ impl Body<'_, '_> {
         first: Operand,
         second: impl FnOnce(&mut Self) -> Operand,
     ) -> Operand {
+        if first == truth(true) {
+            return second(self);
+        }
         self.or_zero(first, TypeId::BOOL, |this| Value::scalar(TypeId::BOOL, second(this))).parts[0]
     }
 

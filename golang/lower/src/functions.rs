@@ -172,6 +172,9 @@ impl<'p> Body<'_, 'p> {
         let Some((op, operands)) = call else {
             return self.unsupported(format!("missing function body {directive}").trim_end());
         };
+        if op == Op::CompareSwap || op.name().starts_with("atomic_") {
+            self.code.effect(Op::CheckNil, (operands[0],));
+        }
         let results: Vec<_> =
             self.code.function().results.clone().into_iter().map(|ty| self.code.var(ty)).collect();
         self.code.assign(&results, op, operands);
@@ -418,12 +421,13 @@ impl<'p> Body<'_, 'p> {
         Value::scalar(ty, self.closure(id, &words))
     }
 
-    /// A closure with no parameters or results, which does `work` with `words`.
+    /// The code and the closure of a function with no parameters or results, which does `work`
+    /// with `words`.
     pub fn thunk(
         &mut self,
         words: &[Operand],
         work: impl FnOnce(&mut Body<'_, 'p>, &[Operand]),
-    ) -> (FunctionId, Operand) {
+    ) -> Vec<Operand> {
         let nothing =
             Signature { params: Types::default(), results: Types::default(), variadic: false };
         let (ty, name) = (
@@ -443,7 +447,7 @@ impl<'p> Body<'_, 'p> {
             work(body, &words);
             body.code.ret(());
         });
-        (id, self.closure(id, &captured))
+        vec![id.into(), self.closure(id, &captured)]
     }
 
     /// Makes the rest of the function the outermost of a goroutine: a panic that gets this far is put

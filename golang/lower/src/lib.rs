@@ -12,6 +12,7 @@
 //! | struct of up to eight such parts | its parts |
 //! | array, larger struct | the address of memory. A callee gets its own copy, and a result is written to a place that the caller passes last |
 
+mod append;
 mod assign;
 mod builtins;
 mod calls;
@@ -29,6 +30,7 @@ mod shapes;
 mod slices;
 mod start;
 mod stmts;
+mod strings;
 mod switches;
 
 use std::collections::VecDeque;
@@ -67,7 +69,8 @@ pub fn loader() -> Loader {
     Loader { always_import: vec!["runtime".into()], ..Loader::default() }
 }
 
-/// Lowers a main package from [`loader`]. `externs` are the library's host functions.
+/// Lowers a main package from [`loader`]. `externs` are the library's host functions, which
+/// keep no pointer.
 pub fn lower(program: &mut Program, externs: Vec<Extern>) -> Result<Module, Error> {
     with_deep_stack(|| {
         let mut module = Module::default();
@@ -75,7 +78,7 @@ pub fn lower(program: &mut Program, externs: Vec<Extern>) -> Result<Module, Erro
         world.tables.externs = externs
             .into_iter()
             .chain(print::externs())
-            .map(|function| (function.name().into(), module.import(function).into()))
+            .map(|function| (function.name().into(), module.import(function.borrowing()).into()))
             .collect();
         let entry = module.declare(ENTRY, &[], &[]);
         (module[entry].export, module[entry].wrapper) = (true, true);

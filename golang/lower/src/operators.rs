@@ -74,7 +74,7 @@ impl Body<'_, '_> {
                 ),
             );
         }
-        let (x, y) = (self.expr(left), self.expr(right));
+        let (x, y) = (self.borrowed(left), self.borrowed(right));
         self.at(right);
         self.binary(op, x, y)
     }
@@ -185,19 +185,25 @@ impl Body<'_, '_> {
     }
 
     pub fn equal(&mut self, x: Value, y: Value) -> Operand {
-        let ty = if self.is_interface(y.ty) { y.ty } else { x.ty };
-        let (x, y) = (self.coerce(x, ty), self.coerce(y, ty));
-        let in_memory = |this: &mut Self, x, y| {
-            let comparer = this.comparer(ty);
-            this.op(Service::ValuesEqual, (comparer, x, y))
-        };
+        let (x, y) = if self.is_interface(y.ty) { (y, x) } else { (x, y) };
+        if self.is_interface(x.ty) && !self.is_interface(y.ty) && y.ty != TypeId::UNTYPED_NIL {
+            let y = Value { ty: y.ty.or_default(), ..y };
+            let same_type = self.holds(&x, y.ty);
+            return self.and_then(same_type, |this| {
+                let held = this.unbox(&x, y.ty);
+                this.equal(held, y)
+            });
+        }
+        let (ty, y) = (x.ty, self.coerce(y, x.ty));
         match self.kind(ty) {
-            _ if self.shape(ty).is_large() => in_memory(self, x.parts[0], y.parts[0]),
+            _ if self.shape(ty).is_large() => {
+                let comparer = self.comparer(ty);
+                self.op(Service::ValuesEqual, (comparer, x.parts[0], y.parts[0]))
+            }
             Type::Interface(_) => {
                 let same_type = self.op(Op::Eq, (x.parts[0], y.parts[0]));
                 self.and_then(same_type, |this| {
-                    let (x, y) = (this.spill(&x), this.spill(&y));
-                    in_memory(this, x, y)
+                    this.runtime("sameData", vec![x.parts[0], x.parts[1], y.parts[1]])[0]
                 })
             }
             Type::Struct(fields) => {
@@ -214,17 +220,7 @@ impl Body<'_, '_> {
                     })
                 })
             }
-            _ if self.is(ty, Class::STRING) => {
-                let same_len = self.op(Op::Eq, (x.parts[1], y.parts[1]));
-                let len = if let Operand::Const(..) = y.parts[1] { y.parts[1] } else { x.parts[1] };
-                if len == int(0) {
-                    same_len
-                } else {
-                    self.and_then(same_len, |this| {
-                        this.runtime("sameBytes", vec![x.parts[0], y.parts[0], len])[0]
-                    })
-                }
-            }
+            _ if self.is(ty, Class::STRING) => self.strings_equal(&x.parts, &y.parts),
             _ => {
                 let each: Vec<_> =
                     x.parts.iter().zip(&y.parts).map(|(&x, &y)| self.op(Op::Eq, (x, y))).collect();

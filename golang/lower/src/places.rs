@@ -286,8 +286,8 @@ impl Body<'_, '_> {
                         let (sequence, index) =
                             (self.sequence(base), self.index_value(indices.at(0)));
                         self.at(expr);
-                        self.code.effect(Op::CheckIndex, (index, sequence.len));
-                        return self.element_at(&sequence, index);
+                        self.check_index(index, sequence.len);
+                        return self.element_at(&sequence, index.at);
                     }
                 }
                 _ => {}

@@ -69,7 +69,8 @@ impl Body<'_, '_> {
                 Value::scalar(TypeId::INT, int(len as usize))
             }
             _ => {
-                let value = self.expr(subject);
+                let is_bytes = matches!(kind, Type::Slice(_));
+                let value = if is_bytes { self.borrowed(subject) } else { self.expr(subject) };
                 self.snapshot(&value)
             }
         };

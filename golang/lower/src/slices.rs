@@ -24,6 +24,18 @@ pub(crate) enum Check {
     MakeLen,
     MakeCap,
     MakeChan,
+    Index,
+}
+
+/// Added to a check's code if its first operand has no sign.
+const UNSIGNED: i64 = 64;
+
+/// An index, or a bound of a slice, as an `i64`.
+#[derive(Clone, Copy)]
+pub(crate) struct Index {
+    pub at: Operand,
+    /// It may be too large for an `i64`, which only the message of a panic has to know.
+    is_unsigned: bool,
 }
 
 /// Elements in a row.
@@ -42,16 +54,32 @@ impl Body<'_, '_> {
     }
 
     pub fn check_at_most(&mut self, x: Operand, y: Operand, check: Check) {
-        let holds = self.op(Op::LeU, (x, y));
-        self.check(holds, check, x, y);
+        self.check_bound(Index { at: x, is_unsigned: false }, y, check);
     }
 
-    pub fn index_value(&mut self, expr: ExprId) -> Operand {
+    pub fn index_value(&mut self, expr: ExprId) -> Index {
         let index = match self.world.program.constant(expr).cloned() {
             Some(constant) => self.constant(&constant, TypeId::INT),
             None => self.expr(expr),
         };
-        self.widen(&index)
+        let is_wide = self.shape(index.ty).size == 8;
+        Index { at: self.widen(&index), is_unsigned: is_wide && self.is(index.ty, Class::UNSIGNED) }
+    }
+
+    pub fn check_index(&mut self, index: Index, len: Operand) {
+        if index.is_unsigned {
+            self.check_bound(index, len, Check::Index)
+        } else {
+            self.code.effect(Op::CheckIndex, (index.at, len))
+        }
+    }
+
+    fn check_bound(&mut self, Index { at, is_unsigned }: Index, limit: Operand, check: Check) {
+        let holds = self.op(if let Check::Index = check { Op::LtU } else { Op::LeU }, (at, limit));
+        self.code.effect(
+            Op::Check,
+            (holds, check as i64 + UNSIGNED * i64::from(is_unsigned), at, limit),
+        );
     }
 
     pub fn sequence(&mut self, expr: ExprId) -> Sequence {
@@ -105,14 +133,14 @@ impl Body<'_, '_> {
         self.at(expr);
         match (high, max) {
             (Some(high), Some(max)) => {
-                self.check_at_most(
+                self.check_bound(
                     max,
                     cap,
                     if has_cap { Check::MaxOverCap } else { Check::MaxOverLen },
                 );
-                self.check_at_most(high, max, Check::HighOverMax);
+                self.check_bound(high, max.at, Check::HighOverMax);
             }
-            (Some(high), None) => self.check_at_most(
+            (Some(high), None) => self.check_bound(
                 high,
                 cap,
                 if has_cap { Check::HighOverCap } else { Check::HighOverLen },
@@ -120,17 +148,17 @@ impl Body<'_, '_> {
             _ => {}
         }
         let (mut len, mut cap, mut skipped) =
-            (high.unwrap_or(sequence.len), max.unwrap_or(cap), int(0));
+            (high.map_or(sequence.len, |high| high.at), max.map_or(cap, |max| max.at), int(0));
         let is_string = self.is(ty, Class::STRING);
-        if let Some(low) = low.filter(|&low| low != int(0)) {
-            self.check_at_most(
+        if let Some(low) = low.filter(|low| low.at != int(0)) {
+            self.check_bound(
                 low,
                 len,
                 if max.is_some() { Check::LowOverHighOfThree } else { Check::LowOverHigh },
             );
-            (len, cap) = (self.op(Op::Sub, (len, low)), self.op(Op::Sub, (cap, low)));
+            (len, cap) = (self.op(Op::Sub, (len, low.at)), self.op(Op::Sub, (cap, low.at)));
             // An empty tail keeps its base, so that no pointer is past the end of its object.
-            skipped = self.op(Op::Choose, (if is_string { len } else { cap }, low, 0));
+            skipped = self.op(Op::Choose, (if is_string { len } else { cap }, low.at, 0));
         }
         let first = self.element_at(&sequence, skipped);
         let data = self.address(&first);

@@ -76,7 +76,10 @@ impl Body<'_, '_> {
     }
 
     pub fn switch(&mut self, id: StmtId, tag: Option<ExprId>, clauses: Clauses) {
-        let (tag, arms) = (tag.map(|tag| self.expr(tag)), self.arms(id, clauses));
+        let arms = self.arms(id, clauses);
+        let are_constant =
+            arms.cases().all(|(case, _)| self.world.program.constant(case).is_some());
+        let tag = tag.map(|tag| if are_constant { self.borrowed(tag) } else { self.expr(tag) });
         let tag = tag.map(|tag| self.snapshot(&Value { ty: tag.ty.or_default(), ..tag }));
         if tag.as_ref().and_then(|tag| self.jump_table(tag, &arms)).is_none() {
             self.try_cases(&arms, |this, case, [then, otherwise]| {

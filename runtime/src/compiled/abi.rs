@@ -12,7 +12,7 @@ use std::mem::offset_of;
 use std::sync::Arc;
 
 pub use gort_gc::raw::{Bump, Cursor, Layout, LayoutId, Layouts};
-pub use gort_stacks::arch::{call_helper, morestack, pause};
+pub use gort_stacks::arch::{morestack, pause};
 pub use gort_stacks::raw::{FrameMap, PointerMap, SMALL_FRAME, StackObject};
 
 pub use super::descriptors::{KeyPart, KeyType, MapCursor, MapType, PartKind};

@@ -21,6 +21,7 @@ pub struct Extern {
     params: Vec<Type>,
     results: Vec<Type>,
     pub(super) may_block: bool,
+    keeps_pointers: bool,
     body: Arc<Body>,
 }
 
@@ -41,7 +42,14 @@ impl Extern {
         body: impl Fn(&[u64], &mut [u64]) + Send + Sync + 'static,
     ) -> Self {
         let (params, results) = (params.into(), results.into());
-        Self { name: name.into(), params, results, may_block: true, body: Arc::new(body) }
+        Self {
+            name: name.into(),
+            params,
+            results,
+            may_block: true,
+            keeps_pointers: true,
+            body: Arc::new(body),
+        }
     }
 
     /// Makes calls cheaper, for a function that returns at once and does not call into the instance.
@@ -49,6 +57,18 @@ impl Extern {
     #[must_use]
     pub fn quick(self) -> Self {
         Self { may_block: false, ..self }
+    }
+
+    /// Says that it neither keeps nor returns a pointer that it is given, nor one that those lead to.
+    /// Their objects may then live in a frame.
+    #[must_use]
+    pub fn borrowing(self) -> Self {
+        Self { keeps_pointers: false, ..self }
+    }
+
+    /// Whether it was not marked as [`borrowing`](Self::borrowing).
+    pub fn keeps_pointers(&self) -> bool {
+        self.keeps_pointers
     }
 
     /// Its name.

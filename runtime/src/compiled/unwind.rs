@@ -98,7 +98,7 @@ impl Processor {
         let mut may_look_further = or_its_caller;
         let look = |frame: Frame| match frame.depth() == depth {
             false if std::mem::take(&mut may_look_further) => ControlFlow::Continue(()),
-            false if or_its_caller && world.code.function(frame.pc).is_wrapper => {
+            false if or_its_caller && world.code.frames(frame.pc).next().is_none() => {
                 ControlFlow::Continue(())
             }
             found => ControlFlow::Break(found),

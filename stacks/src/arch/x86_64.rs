@@ -7,6 +7,7 @@
 //! | Way out | Keeps | For |
 //! |---|---|---|
 //! | [`call_helper`] | rbx, rbp, r12-r14 | ordinary calls |
+//! | [`call_leaf`], [`move_data`] | the same | calls that do not stop the goroutine |
 //! | [`pause`] | every register | loop polls and allocation refills |
 //! | [`morestack`] | every register | a prologue that found no room |
 //! | [`lessstack`] | every result register | the return from a segment |
@@ -286,6 +287,24 @@ unsafe extern "C" fn leave() {
     with_offsets!(naked_asm, ["mov rsp, [r15 + {host_sp}]", "pop rcx", "pop rcx", "jmp rcx"])
 }
 
+macro_rules! leaf_call {
+    () => {
+        "push rbx\n mov rbx, rsp\n mov rsp, [r15 + {host_sp}]\n mov r9, [r15 + {owner}]\n call rax\n mov rsp, rbx\n pop rbx\n ret"
+    };
+}
+
+/// Moves rdx bytes, which are one or two times `$size`, from rsi to rdi, and returns.
+macro_rules! move_both_ends {
+    ($move:literal, $first:literal, $last:literal, $size:literal) => {
+        concat!(
+            concat!($move, " ", $first, ", [rsi]\n"),
+            concat!($move, " ", $last, ", [rsi + rdx - ", $size, "]\n"),
+            concat!($move, " [rdi], ", $first, "\n"),
+            concat!($move, " [rdi + rdx - ", $size, "], ", $last, "\n ret"),
+        )
+    };
+}
+
 /// Declares a way out, as a function that gives its address.
 macro_rules! way_out {
     ($(#[$doc:meta])* $name:ident: $body:expr) => {
@@ -306,6 +325,41 @@ way_out! {
         on_host_stack!("mov r9, [r15 + {owner}]\n call rax"),
         "ret",
     ], leave = sym leave)
+}
+
+way_out! {
+    /// As [`call_helper`], for a helper that never looks at the goroutine and always gives a value.
+    call_leaf: with_offsets!(naked_asm, [leaf_call!()])
+}
+
+way_out! {
+    /// As [`call_leaf`], for a helper that is `memmove`. It does short moves itself.
+    move_data: with_offsets!(naked_asm, [
+        "cmp rdx, 16",
+        "ja 4f",
+        "cmp edx, 8",
+        "jb 2f",
+        move_both_ends!("mov", "rax", "rcx", 8),
+        "2: cmp edx, 4",
+        "jb 3f",
+        move_both_ends!("mov", "eax", "ecx", 4),
+        "3: test edx, edx",
+        "jz 6f",
+        "mov r8d, edx",
+        "shr r8d, 1",
+        "movzx eax, byte ptr [rsi]",
+        "movzx ecx, byte ptr [rsi + r8]",
+        "movzx esi, byte ptr [rsi + rdx - 1]",
+        "mov [rdi], al",
+        "mov [rdi + r8], cl",
+        "mov [rdi + rdx - 1], sil",
+        "6: ret",
+        "4: cmp rdx, 32",
+        "ja 5f",
+        move_both_ends!("movups", "xmm0", "xmm1", 16),
+        "5:",
+        leaf_call!(),
+    ])
 }
 
 way_out! {

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
-use gort_gc::raw::{HeapAddr, Layout, LayoutId};
+use gort_gc::raw::{CleanupId, HeapAddr, Layout, LayoutId};
 use gort_stacks::raw::WORD;
 
 use super::{Words, pointer};
@@ -33,8 +33,25 @@ pub(super) unsafe fn make_layout(processor: &mut Processor, [size, words, len, .
     Ok(processor.world().heap.layouts().intern(Layout::bitmap(size as usize, &pointers)).0.into())
 }
 
-pub(super) unsafe fn move_bytes(processor: &mut Processor, [to, from, bytes, ..]: Words) -> Step {
+pub(super) unsafe fn move_bytes(
+    processor: &mut Processor,
+    words @ [to, _, bytes, ..]: Words,
+) -> Step {
     processor.world().heap.before_store(pointer(to), bytes as usize);
+    // SAFETY: the arguments are the same.
+    unsafe { move_data(processor, words) }
+}
+
+pub(super) unsafe fn compare_bytes(_: &mut Processor, [x, y, bytes, ..]: Words) -> Step {
+    // SAFETY: both places have that many bytes.
+    Ok(if bytes == 0 {
+        0
+    } else {
+        unsafe { libc::memcmp(pointer(x), pointer(y), bytes as usize) }.signum() as u64
+    })
+}
+
+pub(super) unsafe fn move_data(_: &mut Processor, [to, from, bytes, ..]: Words) -> Step {
     // SAFETY: both places have that many bytes.
     unsafe { pointer::<u8>(to).copy_from(pointer(from), bytes as usize) };
     Ok(0)
@@ -81,6 +98,21 @@ pub(super) unsafe fn set_finalizer(
     }
     // SAFETY: the mutator has entered, and the object is alive.
     Ok(unsafe { heap.set_finalizer(object, &[closure as usize]) }.into())
+}
+
+pub(super) unsafe fn add_cleanup(processor: &mut Processor, [object, closure, ..]: Words) -> Step {
+    let (heap, object) = (&processor.world().heap, HeapAddr(object as usize));
+    // SAFETY: the mutator has entered, and the object is alive.
+    Ok(if heap.contains(object) {
+        unsafe { heap.add_cleanup(object, &[closure as usize]) }.0
+    } else {
+        0
+    })
+}
+
+pub(super) unsafe fn cancel_cleanup(processor: &mut Processor, [id, ..]: Words) -> Step {
+    processor.world().heap.cancel_cleanup(CleanupId(id));
+    Ok(0)
 }
 
 pub(super) unsafe fn make_weak(processor: &mut Processor, [object, ..]: Words) -> Step {

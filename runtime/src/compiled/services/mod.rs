@@ -15,7 +15,8 @@ mod memory;
 mod pools;
 mod waits;
 
-use gort_stacks::arch::{Helper, Reply};
+use gort_stacks::arch::{self, Helper, Reply};
+use gort_stacks::raw::Pc;
 
 pub(super) use self::channels::ChannelObject;
 pub(super) use self::gates::WaitTable;
@@ -74,7 +75,7 @@ macro_rules! services {
                 match self { $(Self::$variant => Effect::$effect,)* }
             }
 
-            /// The function to give to [`call_helper`](super::abi::call_helper).
+            /// The function to give to its [way out](Self::way_out), in rax.
             pub fn helper(self) -> Helper {
                 match self {
                     $(Self::$variant => {
@@ -91,6 +92,15 @@ macro_rules! services {
 }
 
 impl Service {
+    /// The code that takes a call of it to the thread's own stack.
+    pub fn way_out(self) -> Pc {
+        match self.effect() {
+            _ if self == Self::MoveData => arch::move_data(),
+            Effect::Leaf => arch::call_leaf(),
+            _ => arch::call_helper(),
+        }
+    }
+
     /// Whether it may keep its pointer arguments, or pass on what they lead to. One that does not
     /// lets those objects live in a frame.
     pub fn keeps_pointers(self) -> bool {
@@ -98,6 +108,13 @@ impl Service {
         !matches!(
             self,
             ZeroBytes
+                | MoveData
+                | CompareBytes
+                | ValuesEqual
+                | HashValue
+                | MapLen
+                | MapFind
+                | MapDelete
                 | ReadStats
                 | Fail
                 | Recover
@@ -127,6 +144,10 @@ services! {
     MakeLayout = memory::make_layout(I64, Ptr, I64) -> I64, Leaf;
     /// `(to, from, bytes)`. The two may overlap, and may hold pointers.
     MoveBytes = memory::move_bytes(Ptr, Ptr, I64), Leaf;
+    /// The same, for bytes that hold no pointer.
+    MoveData = memory::move_data(Ptr, Ptr, I64), Leaf;
+    /// `(address, address, bytes)`: -1, 0 or 1, by the first bytes that differ.
+    CompareBytes = memory::compare_bytes(Ptr, Ptr, I64) -> I64, Leaf;
     /// `(to, bytes)`.
     ZeroBytes = memory::zero_bytes(Ptr, I64), Leaf;
     /// Collects and sweeps: Go's `runtime.GC`.
@@ -136,6 +157,11 @@ services! {
     /// `(object, closure)`: the closure is to be called with the object when that is found dead. A
     /// nil closure removes the finalizer. It gives 0 if there is one already.
     SetFinalizer = memory::set_finalizer(Ptr, Ptr) -> I8, Leaf;
+    /// `(object, closure)`: the closure is to be called once the object has been freed. It gives an
+    /// id, or 0 for an object outside the heap.
+    AddCleanup = memory::add_cleanup(Ptr, Ptr) -> I64, Leaf;
+    /// `(id)`.
+    CancelCleanup = memory::cancel_cleanup(I64), Leaf;
     /// `(object)`: a weak reference to it.
     MakeWeak = memory::make_weak(Ptr) -> Ptr, Safepoint;
     /// `(weak reference)`: its object, or nil once that is dead.
@@ -267,8 +293,8 @@ services! {
     /// `(skip, array of words, len)`: stores the return addresses of the calling frame and its
     /// callers, after the first `skip` and without wrappers, and gives their number.
     Callers = inspection::callers(I64, Ptr, I64) -> I64, Safepoint;
-    /// `(address in code, place for 5 words)`: the function's name and its file, each a pointer and
-    /// a length, and the line. It gives 0 if the address is not in the program.
+    /// `(address in code, place for 6 words)`: the function's name and its file, each a pointer and
+    /// a length, the line, and where the function starts. It gives 0 if the address is not in the program.
     DescribeCode = inspection::describe_code(I64, Ptr) -> I8, Leaf;
     /// `(buffer, len)`: writes what fits of the goroutine's traceback, and gives its whole length.
     WriteTraceback = inspection::write_traceback(Ptr, I64) -> I64, Safepoint;

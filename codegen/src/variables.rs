@@ -1,21 +1,17 @@
-//! Which variables are live between blocks, and which are as good as SSA values.
+//! Which variables are live between blocks.
 
 use fixedbitset::FixedBitSet;
 
 use crate::flow::{Flow, successors};
 use crate::{BlockId, Function, Operand, Var};
 
-pub(super) struct Variables {
+pub(crate) struct Variables {
     /// The variables that some block reads before it assigns them. No other is live between blocks.
     shared: Vec<Var>,
     live_in: Vec<FixedBitSet>,
-    /// For each variable: it is a parameter that is never assigned, or it has one assignment, which
-    /// comes before every read. What such a variable was computed from still holds where it is read,
-    /// if that is fixed too.
-    pub is_fixed: FixedBitSet,
 }
 
-pub(super) fn vars(operands: &[Operand]) -> impl Iterator<Item = Var> {
+pub(crate) fn vars(operands: &[Operand]) -> impl Iterator<Item = Var> {
     operands
         .iter()
         .filter_map(|&operand| if let Operand::Var(var) = operand { Some(var) } else { None })
@@ -25,8 +21,7 @@ impl Variables {
     pub fn new(function: &Function, flow: &Flow) -> Self {
         let count = function.vars.len();
         let (mut shared, mut number) = (Vec::new(), vec![None; count]);
-        let (mut assignments, mut assigned_in) = (vec![0u8; count], vec![None; count]);
-        assignments[..function.params].fill(1);
+        let mut assigned_in = vec![None; count];
         let mut reads = vec![Vec::new(); function.blocks.len()];
         for &id in &flow.order {
             let block = &function[id];
@@ -38,10 +33,7 @@ impl Variables {
                         shared.len() - 1
                     }));
                 }
-                for var in results {
-                    assigned_in[var.index()] = Some(id);
-                    assignments[var.index()] = assignments[var.index()].saturating_add(1);
-                }
+                results.iter().for_each(|var| assigned_in[var.index()] = Some(id));
             }
         }
 
@@ -67,20 +59,10 @@ impl Variables {
             }
         }
 
-        let mut is_fixed = FixedBitSet::with_capacity(count);
-        is_fixed.extend((0..count).filter(|&index| assignments[index] == 1));
-        let unassigned = live_in[0].ones().map(|item| shared[item].index());
-        unassigned
-            .filter(|&index| index >= function.params)
-            .for_each(|index| is_fixed.remove(index));
-        Self { shared, live_in, is_fixed }
+        Self { shared, live_in }
     }
 
     pub fn live_in(&self, block: BlockId) -> impl Iterator<Item = Var> {
         self.live_in[block.index()].ones().map(|item| self.shared[item])
-    }
-
-    pub fn is_constant_in_function(&self, operand: Operand) -> bool {
-        !matches!(operand, Operand::Var(var) if !self.is_fixed[var.index()])
     }
 }

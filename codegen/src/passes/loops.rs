@@ -1,0 +1,56 @@
+//! Reshaping loops, so that each turn takes one branch, and short ones poll less often.
+
+use crate::flow::Flow;
+use crate::{Block, BlockId, Exit, Function, Op};
+
+/// The instructions of the longest test that is repeated at the end of its loop.
+const MAX_TEST: usize = 6;
+/// Those of the longest loop that is unrolled.
+const MAX_UNROLLED: usize = 14;
+const UNROLLING: usize = 2;
+
+fn is_straight(block: &Block, most: usize) -> bool {
+    let calls = |op| matches!(op, Op::Call | Op::Service(_) | Op::New | Op::Poll);
+    let tests = matches!(block.exit, Some(Exit::Branch(..)));
+    tests
+        && !block.cold
+        && block.insts.len() <= most
+        && !block.insts.iter().any(|inst| calls(inst.op))
+}
+
+pub(super) fn reshape(function: &mut Function) {
+    let flow = Flow::new(function);
+    for &header in &flow.order {
+        let body = flow.loop_at(header);
+        let &[latch] = &Vec::from_iter(
+            flow.predecessors(header).iter().filter(|&from| body.contains(from)),
+        )[..] else {
+            continue;
+        };
+        let leaves = function[header].targets().iter().any(|target| !body.contains(target));
+        let (test, end) = (&function[header], &function[*latch]);
+        let can_share_pad = test.unwind == end.unwind
+            || test.unwind.is_none() && test.insts.iter().all(|inst| inst.op.is_comparison());
+        if leaves
+            && end.exit == Some(Exit::Jump(header))
+            && can_share_pad
+            && is_straight(test, MAX_TEST)
+        {
+            let Block { insts, exit, .. } = test.clone();
+            function[*latch].insts.extend(insts);
+            function[*latch].exit = exit;
+        }
+    }
+    function.block_ids().for_each(|id| unroll(function, id));
+}
+
+/// Repeats a block that is a loop by itself, with its test.
+fn unroll(function: &mut Function, id: BlockId) {
+    let Some(side) = function[id].targets().iter().position(|&target| target == id) else { return };
+    if is_straight(&function[id], MAX_UNROLLED) {
+        for _ in 1..UNROLLING {
+            function.blocks.push(function[id].clone());
+            function[id].targets_mut()[side] = BlockId(function.blocks.len() as u32 - 1);
+        }
+    }
+}
