@@ -53,6 +53,7 @@ fn names_and_constraints_choose_the_files() {
         ("e.go", "// +build darwin linux,386\n\nwrong"),
         ("f.go", "//go:build go1.99\n\nwrong"),
         ("cgo.go", "package p\nimport \"C\"\nconst D = 1"),
+        ("h.go", "//go:build purego\n\nwrong"),
         ("g_windows.go", "wrong"),
         ("g_linux_arm64.go", "wrong"),
         ("g_test.go", "wrong"),

@@ -7,8 +7,12 @@ const SYSTEMS: &str = "aix android darwin dragonfly freebsd hurd illumos ios js 
 const ARCHITECTURES: &str = "386 amd64 amd64p32 arm armbe arm64 arm64be loong64 mips mipsle mips64 \
     mips64le mips64p32 mips64p32le ppc ppc64 ppc64le riscv riscv64 s390 s390x sparc sparc64 wasm";
 /// `gc` is set because files that ask for it assume no more than the usual compiler's semantics.
-const TAGS: &str = "linux unix gc gort purego math_big_pure_go";
-const ARCHITECTURE_TAGS: &str = "amd64 amd64.v1";
+const TAGS: &str = "linux unix gc gort";
+pub(super) const NATIVE: &str = "amd64 amd64.v1";
+/// With these, a package that heeds them uses no assembly.
+pub(super) const PURE_GO: &str = "amd64 amd64.v1 purego math_big_pure_go noasm";
+/// With no architecture, it has only what is written for those that have no assembly.
+pub(super) const PORTABLE: &str = "purego noasm";
 const MAX_LINE_BYTES: usize = 10_000;
 
 fn is_among(words: &str, word: &str) -> bool {
@@ -19,8 +23,8 @@ fn is_among(words: &str, word: &str) -> bool {
 #[derive(Clone, Copy)]
 pub(super) struct Tags<'a> {
     pub extra: &'a [String],
-    /// Leaves the architecture out, which selects what is written for one that has no assembly.
-    pub portable: bool,
+    /// [`NATIVE`], [`PURE_GO`] or [`PORTABLE`].
+    pub machine: &'static str,
 }
 
 /// The meaning of a constraint.
@@ -35,7 +39,7 @@ impl Tags<'_> {
     fn tag(self, name: &str) -> Verdict {
         let version = name.strip_prefix("go").and_then(Version::parse);
         let is_set = is_among(TAGS, name)
-            || !self.portable && is_among(ARCHITECTURE_TAGS, name)
+            || is_among(self.machine, name)
             || self.extra.iter().any(|tag| tag == name);
         Verdict { holds: version.map_or(is_set, |v| v <= Version::LATEST), version }
     }

@@ -3,11 +3,15 @@
 use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 
+use super::constraint::{NATIVE, PORTABLE, PURE_GO, Tags};
 use super::folder::{Folder, has_go_files, name_of};
 use super::workspace::Workspace;
 use super::{Loader, SourceFile, goroot, library};
 use crate::object::Provenance;
 use crate::version::Version;
+
+/// The start of a file of gort's library that imports one of Go's, and is left out without a Go.
+const NEEDS_GO: &str = "//go:build goroot\n";
 
 /// A package's files.
 pub(super) struct Found {
@@ -79,7 +83,8 @@ impl<'a> Finder<'a> {
         if let Some((_, files)) = self.loader.packages.iter().find(|(given, _)| given == path) {
             return Some(Found::given(files.clone(), Provenance::User));
         }
-        let files = library::files(path);
+        let mut files = library::files(path);
+        files.retain(|file| !file.text.starts_with(NEEDS_GO) || self.goroot().is_ok());
         (!files.is_empty() && (!self.loader.goroot_only || path == "unsafe"))
             .then(|| Found::given(files, Provenance::Gort))
     }
@@ -104,20 +109,21 @@ impl<'a> Finder<'a> {
             && let Some((dir, version)) = self.workspace.find(path)?
         {
             return Ok((dir, version, if is_standard { Provenance::Go } else { Provenance::User }));
-        } else if !looks_standard(path) || self.workspace.owns(path) {
+        } else if !looks_standard(path) {
             return Err(self.workspace.explain_absence(path).into());
         }
-        let root = self.goroot().as_ref().map_err(|why| Failure {
-            reason: format!(
-                "gort does not have the package {path}. It compiles the rest of the standard \
-                 library from an installed Go 1.{}, but {why}",
-                Version::LATEST.0
-            ),
-            chain: vec![path.into()],
-        })?;
-        match root.join("src").join(path) {
-            dir if has_go_files(&dir) => Ok((dir, Version::LATEST, Provenance::Go)),
-            _ => Err(format!("package {path} is not in the standard library").into()),
+        match self.goroot().as_ref().map(|root| root.join("src").join(path)) {
+            Ok(dir) if has_go_files(&dir) => Ok((dir, Version::LATEST, Provenance::Go)),
+            _ if self.workspace.owns(path) => Err(self.workspace.explain_absence(path).into()),
+            Ok(_) => Err(format!("package {path} is not in the standard library").into()),
+            Err(why) => Err(Failure {
+                reason: format!(
+                    "gort does not have the package {path}. It compiles the rest of the standard \
+                     library from an installed Go 1.{}, but {why}",
+                    Version::LATEST.0
+                ),
+                chain: vec![path.into()],
+            }),
         }
     }
 
@@ -134,10 +140,14 @@ impl<'a> Finder<'a> {
             let files = goroot::NET_FILES.iter().map(|name| SourceFile::read(&dir.join(name)));
             (files.collect::<Result<_, _>>()?, Some(goroot::NETWORK))
         } else {
-            // The rest of Go's library heeds the tag `purego`.
-            let avoid_assembly = provenance == Provenance::User || path == "hash/crc32";
-            let Folder { files, has_assembly } =
-                Folder::read(dir, &self.loader.tags, with_tests, avoid_assembly)?;
+            let machine = match provenance {
+                // It does not heed `purego`.
+                Provenance::Go if path == "hash/crc32" => PORTABLE,
+                Provenance::Go => PURE_GO,
+                _ => NATIVE,
+            };
+            let tags = Tags { extra: &self.loader.tags, machine };
+            let Folder { files, has_assembly } = Folder::read(dir, tags, with_tests)?;
             (files, has_assembly.then_some(goroot::ASSEMBLY))
         };
         if is_adapted {

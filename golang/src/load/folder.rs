@@ -4,10 +4,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::SourceFile;
-use super::constraint::Tags;
+use super::constraint::{NATIVE, PORTABLE, PURE_GO, Tags};
 
 /// What a folder gives to a package.
-#[derive(Default)]
 pub(super) struct Folder {
     pub files: Vec<SourceFile>,
     pub has_assembly: bool,
@@ -32,17 +31,14 @@ pub(super) fn has_go_files(dir: &Path) -> bool {
 }
 
 impl Folder {
-    /// With `avoid_assembly`, a package that has assembly for amd64 and Go for other machines gives
-    /// the Go.
-    pub fn read(
-        dir: &Path,
-        extra: &[String],
-        with_tests: bool,
-        avoid_assembly: bool,
-    ) -> Result<Folder, String> {
+    /// Takes the files for the `machine`'s tags. If those need assembly, and other tags bring in Go
+    /// that could stand in for it, it takes the files for those.
+    ///
+    /// `purego` does not simply always hold, since some libraries take it to forbid `unsafe`.
+    pub fn read(dir: &Path, tags: Tags, with_tests: bool) -> Result<Folder, String> {
         let paths = entries(dir)?;
-        let choose = |portable, is_wanted: &dyn Fn(&str) -> bool| {
-            let (tags, mut files) = (Tags { extra, portable }, Vec::new());
+        let choose = |machine, is_wanted: &dyn Fn(&str) -> bool| {
+            let (tags, mut files) = (Tags { machine, ..tags }, Vec::new());
             for path in &paths {
                 let name = name_of(path);
                 if is_wanted(&name) && tags.allow_name(&name) && !path.is_dir() {
@@ -55,13 +51,14 @@ impl Folder {
         };
         let is_go =
             |name: &str| name.ends_with(".go") && (with_tests || !name.ends_with("_test.go"));
-        let mut files = choose(false, &is_go)?;
-        let has_assembly =
-            avoid_assembly && !choose(false, &|name| name.ends_with(".s"))?.is_empty();
+        let needs_assembly =
+            |machine| choose(machine, &|name| name.ends_with(".s")).map(|it| !it.is_empty());
+        let files = choose(tags.machine, &is_go)?;
+        let has_assembly = tags.machine == NATIVE && needs_assembly(NATIVE)?;
         if has_assembly {
-            let portable = choose(true, &is_go)?;
-            if portable.iter().any(|new| files.iter().all(|file| file.name != new.name)) {
-                files = portable;
+            let others = choose(if needs_assembly(PURE_GO)? { PORTABLE } else { PURE_GO }, &is_go)?;
+            if others.iter().any(|new| files.iter().all(|file| file.name != new.name)) {
+                return Ok(Folder { files: others, has_assembly });
             }
         }
         Ok(Folder { files, has_assembly })

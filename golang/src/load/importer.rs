@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use foldhash::HashMap;
 
-use super::constraint::Tags;
+use super::constraint::{NATIVE, Tags};
 use super::finder::{Failure, Finder, Found, looks_standard};
 use super::{SourceFile, below, embed, goroot};
 use crate::diagnostic::Checked;
@@ -208,7 +208,7 @@ impl<'a> Importer<'a> {
         version: Version,
         provenance: Provenance,
     ) -> Result<Checked<ParsedSource>, String> {
-        let verdict = Tags { extra: &[], portable: false }.evaluate(&file.text);
+        let verdict = Tags { extra: &[], machine: NATIVE }.evaluate(&file.text);
         let flaw = if provenance == Provenance::User { flaw(&file) } else { None };
         let (program, is_test) = (&mut self.program, file.name.ends_with("_test.go"));
         let source = program.sources.add(&file.name, file.text);

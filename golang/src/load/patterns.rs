@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::constraint::{NATIVE, Tags};
 use super::finder::{Finder, looks_standard};
 use super::folder::Folder;
 use super::workspace::{Workspace, absolute};
@@ -66,11 +67,11 @@ impl Loader {
         for tree in trees.iter().filter(|tree| tree.join(".").is_dir()) {
             workspace.walk(tree, &mut folders)?;
         }
+        let tags = Tags { extra: &self.tags, machine: NATIVE };
         for dir in folders {
             let target = target(&dir)?;
             let name = if is_folder { dir.to_string_lossy() } else { target.path.as_str().into() };
-            let is_empty =
-                || Folder::read(&dir, &self.tags, true, true).is_ok_and(|it| it.files.is_empty());
+            let is_empty = || Folder::read(&dir, tags, true).is_ok_and(|it| it.files.is_empty());
             if matches(pattern, &name) && !is_empty() {
                 targets.push(target);
             }

@@ -48,7 +48,19 @@ impl<'a> Lexer<'a> {
     }
 
     pub fn token_text(&self) -> &'a str {
-        &self.text[(self.span.start - self.base) as usize..(self.span.end - self.base) as usize]
+        self.slice(self.span)
+    }
+
+    fn slice(&self, span: Span) -> &'a str {
+        &self.text[(span.start - self.base) as usize..(span.end - self.base) as usize]
+    }
+
+    /// A `//go:embed` that no variable takes would leave a program without its files.
+    pub fn refuse_embedding(&self, directives: impl IntoIterator<Item = Span>) -> Parsed<()> {
+        let embeds =
+            |&span: &Span| self.slice(span).split_whitespace().next() == Some("//go:embed");
+        let found = directives.into_iter().find(embeds);
+        found.map_or(Ok(()), |span| error(span, "misplaced go:embed directive"))
     }
 
     fn span_from(&self, start: usize) -> Span {

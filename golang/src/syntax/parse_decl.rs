@@ -39,10 +39,17 @@ impl Parser<'_> {
         self.tree.directives.extend(self.lexer.directives.drain(..))
     }
 
+    fn refuse_embedding(&self, directives: Directives) -> Parsed<()> {
+        self.lexer.refuse_embedding(directives.iter().map(|it| self.tree.directives[it]))
+    }
+
     pub(super) fn decl_group(&mut self, decls: &mut Vec<Node<Decl>>) -> Parsed<()> {
         let (keyword, first, leading) = (self.token(), decls.len(), self.directives());
         self.advance()?;
         let mut spec = |parser: &mut Self, directives| {
+            if keyword != Token::Var {
+                parser.refuse_embedding(directives)?;
+            }
             let start = parser.here();
             let decl = match keyword {
                 Token::Import => parser.import_spec()?,
@@ -56,6 +63,7 @@ impl Parser<'_> {
         if !self.eat(Token::LParen)? {
             return spec(self, leading);
         }
+        self.refuse_embedding(leading)?;
         self.separated(Token::Semicolon, Token::RParen, |parser| {
             let directives = parser.directives();
             spec(parser, directives)
@@ -156,6 +164,7 @@ impl Parser<'_> {
 
     fn func_decl(&mut self, skip_body: bool) -> Parsed<Node<Decl>> {
         let (start, directives) = (self.here(), self.directives());
+        self.refuse_embedding(directives)?;
         self.advance()?;
         let mut receiver = None;
         if self.token() == Token::LParen {

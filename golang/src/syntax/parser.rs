@@ -68,6 +68,9 @@ impl<'a> Parser<'a> {
 
     pub(super) fn advance(&mut self) -> Parsed<()> {
         self.previous = self.here();
+        if !self.lexer.directives.is_empty() {
+            self.lexer.refuse_embedding(self.lexer.directives.iter().copied())?;
+        }
         self.lexer.advance()
     }
 

@@ -1,6 +1,12 @@
 package slog
 
-import "log"
+import (
+	"log"
+	"log/internal"
+)
 
-// Go's package log would have left its output function in log/internal.
-func init() { defaultLogger.Store(New(newDefaultHandler(log.defaultOutput))) }
+// Go's package log would have left its output function there.
+var _ = func() bool {
+	internal.DefaultOutput = log.defaultOutput
+	return true
+}()

@@ -1,9 +1,9 @@
 package fips140
 
 // FIPS 140 mode needs assembly, and package check refuses it. So its self-tests need not be
-// compiled, and no one can read its indicator.
+// compiled, and nothing counts as approved.
 
 func CAST(string, func() error) {}
 func PCT(string, func() error)  {}
-func RecordApproved()           {}
-func RecordNonApproved()        {}
+func setIndicator(uint8)        {}
+func getIndicator() uint8       { return indicatorFalse }
