@@ -1,17 +1,8 @@
-use std::path::PathBuf;
+use crate::{folder, gort, outcome};
 
-use crate::gort;
-
-/// Runs the command in a new folder that has these files. It gives the status and both streams.
+/// Runs the command in a new folder that has these files.
 fn in_folder(name: &str, files: &[(&str, &str)], arguments: &[&str]) -> (i32, String, String) {
-    let folder = PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join(name);
-    for (path, text) in files {
-        std::fs::create_dir_all(folder.join(path).parent().unwrap()).unwrap();
-        std::fs::write(folder.join(path), text).unwrap();
-    }
-    let output = gort(arguments).current_dir(folder).output().unwrap();
-    let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-    (output.status.code().unwrap(), out, err)
+    outcome(gort(arguments).current_dir(folder(name, files)))
 }
 
 fn run(name: &str, body: &str) -> (i32, String, String) {

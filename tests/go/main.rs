@@ -1,7 +1,11 @@
 //! Go programs, through the command.
 
 mod command;
+mod embed;
+mod installed;
+mod modules;
 mod suite;
+mod testing;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
@@ -17,6 +21,43 @@ fn gort(arguments: &[&str]) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_gort"));
     command.args(arguments).env_clear();
     command
+}
+
+/// That of the Go 1.26 on the PATH.
+fn goroot() -> Option<PathBuf> {
+    let output = Command::new("go").args(["env", "GOVERSION", "GOROOT"]).output().ok()?;
+    let text = String::from_utf8(output.stdout).ok()?;
+    let (version, root) = text.trim().split_once('\n')?;
+    version.starts_with("go1.26").then(|| root.into())
+}
+
+/// A new folder that has these files.
+fn folder(name: &str, files: &[(&str, &str)]) -> PathBuf {
+    let folder = PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join(name);
+    _ = std::fs::remove_dir_all(&folder);
+    for (path, text) in files {
+        std::fs::create_dir_all(folder.join(path).parent().unwrap()).unwrap();
+        std::fs::write(folder.join(path), text).unwrap();
+    }
+    folder
+}
+
+/// The status and both streams.
+fn outcome(command: &mut Command) -> (i32, String, String) {
+    let output = command.output().unwrap();
+    let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+    (output.status.code().unwrap(), out, err)
+}
+
+#[track_caller]
+fn assert_prints(command: &mut Command, expected: &str) {
+    assert_eq!(outcome(command), (0, expected.into(), String::new()));
+}
+
+#[track_caller]
+fn assert_refused(command: &mut Command, expected: &str) {
+    let (status, _, errors) = outcome(command);
+    assert!(status == 1 && errors.contains(expected), "{status}, and not {expected:?}: {errors}");
 }
 
 /// The Go files of a folder of the repository.

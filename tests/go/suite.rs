@@ -1,20 +1,12 @@
 //! Runs Go's own tests, which are read from the Go 1.26 on the PATH. Without one, this is skipped.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
 use std::sync::Mutex;
 
 const NAMES: &str = include_str!("../../golang/tests/go_suite/run.txt");
 /// Each line is a test's name, and then why it fails.
 const KNOWN_FAILURES: &str = include_str!("known_failures.txt");
-
-fn test_folder() -> Option<PathBuf> {
-    let output = Command::new("go").args(["env", "GOVERSION", "GOROOT"]).output().ok()?;
-    let text = String::from_utf8(output.stdout).ok()?;
-    let (version, root) = text.trim().split_once('\n')?;
-    Some(Path::new(root).join("test"))
-        .filter(|tests| version.starts_with("go1.26") && tests.is_dir())
-}
 
 /// A test passes if it exits with 0, having printed its `.out` file or nothing.
 fn passes(tests: &Path, name: &str) -> bool {
@@ -32,7 +24,8 @@ fn passes(tests: &Path, name: &str) -> bool {
 
 #[test]
 fn go_s_own_tests_pass_except_those_that_are_listed() {
-    let Some(tests) = test_folder() else {
+    let Some(tests) = crate::goroot().map(|root| root.join("test")).filter(|tests| tests.is_dir())
+    else {
         return eprintln!("skipped: no Go 1.26 with its test folder is on the PATH");
     };
     let is_known = |name: &str| {
