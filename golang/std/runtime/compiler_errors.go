@@ -75,6 +75,9 @@ const (
 	faultUnhashable   = 11
 	faultIncomparable = 12
 	firstCheck        = 256
+
+	makeChan, indexCheck = 11, 12
+	unsigned             = 64 // added to the code of a check whose x has no sign
 )
 
 // checks has the message of each of the compiler's checks, where x and y stand for its operands. In
@@ -91,6 +94,8 @@ var checks = [...]string{
 	"negative shift amount",
 	"makeslice: len out of range",
 	"makeslice: cap out of range",
+	makeChan:   "",
+	indexCheck: "index out of range [%x] with length %y",
 }
 
 func (*fault) RuntimeError() {}
@@ -101,7 +106,7 @@ func (f *fault) Error() string {
 	case faultNil:
 		return prefix + "invalid memory address or nil pointer dereference"
 	case faultIndex:
-		return f.fill("index out of range [%x] with length %y")
+		return f.fill(checks[indexCheck])
 	case faultDivide:
 		return prefix + "integer divide by zero"
 	case faultNilMap:
@@ -110,11 +115,11 @@ func (f *fault) Error() string {
 		return prefix + "hash of unhashable type " + (*(**abi.Type)(unsafe.Pointer(&f.x))).String
 	case faultIncomparable:
 		return prefix + "comparing uncomparable type " + (*(**abi.Type)(unsafe.Pointer(&f.x))).String
-	case firstCheck + len(checks):
+	case firstCheck + makeChan:
 		return "makechan: size out of range"
 	}
 	if f.code >= firstCheck {
-		return f.fill(checks[f.code-firstCheck])
+		return f.fill(checks[(f.code-firstCheck)%unsigned])
 	} else if f.messageLen == 0 {
 		return ""
 	}
@@ -122,15 +127,17 @@ func (f *fault) Error() string {
 }
 
 func (f *fault) fill(template string) string {
-	text := []byte("runtime error: ")
+	text, isNegative := []byte("runtime error: "), f.x < 0 && f.code < firstCheck+unsigned
 	for i := 0; i < len(template); i++ {
 		if template[i] != '%' {
-			if text = append(text, template[i]); template[i] == ']' && f.x < 0 {
+			if text = append(text, template[i]); template[i] == ']' && isNegative {
 				break
 			}
-		} else if i++; template[i] == 'x' {
+		} else if i++; template[i] == 'x' && isNegative {
 			text = appendInteger(text, int64(f.x))
-		} else if f.x >= 0 {
+		} else if template[i] == 'x' {
+			text = appendDigits(text, uint64(f.x), 10)
+		} else if !isNegative {
 			text = appendInteger(text, int64(f.y))
 		}
 	}

@@ -8,9 +8,6 @@ import (
 	"unsafe"
 )
 
-//go:gort op swap_bytes
-func bigEndian(word uint64) uint64
-
 // growSlice moves a slice to an array that has room for wanted elements of the given layout and size.
 func growSlice(old unsafe.Pointer, length, capacity, wanted, layout, size int) (unsafe.Pointer, int) {
 	if wanted < 0 || size != 0 && wanted > 1<<46/size {
@@ -53,37 +50,16 @@ func concat(a, b string) string {
 	return frozen(both)
 }
 
-func sameBytes(a, b unsafe.Pointer, n int) bool {
-	for ; n >= 8; n -= 8 {
-		if *(*uint64)(unsafe.Add(a, n-8)) != *(*uint64)(unsafe.Add(b, n-8)) {
-			return false
-		}
+func concatAll(parts []string) string {
+	length := 0
+	for _, part := range parts {
+		length += len(part)
 	}
-	for ; n > 0; n-- {
-		if *(*byte)(unsafe.Add(a, n-1)) != *(*byte)(unsafe.Add(b, n-1)) {
-			return false
-		}
+	all, at := make([]byte, length), 0
+	for _, part := range parts {
+		at += copy(all[at:], part)
 	}
-	return true
-}
-
-// compareStrings returns a number that is negative, zero or positive.
-func compareStrings(a unsafe.Pointer, lenA int, b unsafe.Pointer, lenB int) int {
-	n, i := min(lenA, lenB), 0
-	for ; i+8 <= n; i += 8 {
-		if x, y := *(*uint64)(unsafe.Add(a, i)), *(*uint64)(unsafe.Add(b, i)); x != y {
-			if bigEndian(x) < bigEndian(y) {
-				return -1
-			}
-			return 1
-		}
-	}
-	for ; i < n; i++ {
-		if x, y := *(*byte)(unsafe.Add(a, i)), *(*byte)(unsafe.Add(b, i)); x != y {
-			return int(x) - int(y)
-		}
-	}
-	return lenA - lenB
+	return frozen(all)
 }
 
 func stringOfBytes(bytes []byte) string {

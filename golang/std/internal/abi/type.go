@@ -162,6 +162,12 @@ func Grow(old unsafe.Pointer, length, capacity, wanted, layout, size int) (unsaf
 	return array, grown
 }
 
+// Hide returns p, in such a way that what it points to does not escape. The result is only for
+// comparing, for its bits, or for keeping in that same object.
+//
+//go:gort op hide
+func Hide(p unsafe.Pointer) unsafe.Pointer
+
 // Move copies bytes, which may overlap and may hold pointers.
 //
 //go:gort op move_bytes
