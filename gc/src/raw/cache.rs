@@ -190,6 +190,12 @@ impl Caches {
 
     /// # Safety
     /// The world must be stopped.
+    pub unsafe fn flush(&self, arena: Arena) {
+        self.all.iter().for_each(|cache| cache.flush(arena));
+    }
+
+    /// # Safety
+    /// The world must be stopped.
     pub unsafe fn reset(&self, arena: Arena) {
         self.all.iter().for_each(|cache| cache.reset(arena));
     }

@@ -54,8 +54,17 @@ impl Heap {
     pub(super) fn collect(&self) {
         let shared = &*self.shared;
         shared.finish_sweep(&mut shared.space.lock());
-        let Some(others) = shared.world.request_stop() else {
-            return shared.world.pause(Job::help);
+        let collections = || shared.history.lock().collections;
+        let earlier = collections();
+        let others = loop {
+            if let Some(others) = shared.world.request_stop() {
+                break others;
+            }
+            shared.world.pause(Job::help);
+            // The other thread may have stopped the world only to count.
+            if collections() > earlier {
+                return;
+            }
         };
         let start = Instant::now();
         let host = shared.host.get().and_then(Weak::upgrade);
@@ -80,6 +89,27 @@ impl Heap {
             let _ = io::stderr().write_all(line.as_bytes());
         }
         host.inspect(|host| host.after_collection());
+    }
+
+    /// For a thread that has entered: the statistics, with the world stopped and every cursor flushed.
+    pub(super) fn exact_stats(&self) -> Stats {
+        let shared = &*self.shared;
+        let others = loop {
+            match shared.world.request_stop() {
+                Some(others) => break others,
+                None => shared.world.pause(Job::help),
+            }
+        };
+        let host = shared.host.get().filter(|_| others > 0).and_then(Weak::upgrade);
+        let stats = without_unwinding(|| {
+            host.as_ref().inspect(|host| host.interrupt());
+            shared.world.await_stop();
+            // SAFETY: the world is stopped.
+            unsafe { shared.caches.lock().flush(shared.arena) };
+            self.stats()
+        });
+        shared.world.resume();
+        stats
     }
 }
 

@@ -6,7 +6,7 @@ use super::layout::Scan;
 use super::layouts::{Entry, ShapeId};
 use super::size_class::BLOCK;
 use super::span::Plan;
-use super::{AllocError, Bump, Heap, HeapAddr, LayoutId};
+use super::{AllocError, Bump, Heap, HeapAddr, LayoutId, Stats};
 use std::cell::Cell;
 use std::fmt;
 use std::ptr::NonNull;
@@ -99,13 +99,20 @@ impl Mutator {
         });
     }
 
-    fn while_entered(&mut self, work: impl FnOnce(&Heap)) {
+    /// Stops the world for statistics that are exact for every mutator: Go's `ReadMemStats`. It is a
+    /// safepoint.
+    pub fn exact_stats(&mut self) -> Stats {
+        self.while_entered(Heap::exact_stats)
+    }
+
+    fn while_entered<R>(&mut self, work: impl FnOnce(&Heap) -> R) -> R {
         let had_entered = self.entered;
         self.enter();
-        work(&self.heap);
+        let result = work(&self.heap);
         if !had_entered {
             self.leave();
         }
+        result
     }
 
     /// Gives back the slots that the cursors have not used, which makes this mutator's part of the

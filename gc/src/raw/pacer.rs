@@ -23,6 +23,8 @@ pub(super) struct Pacer {
     size: AtomicUsize,
     goal: AtomicUsize,
     external: [AtomicUsize; 3],
+    /// All that maps have ever been charged.
+    map_total: AtomicUsize,
     hard_limit: usize,
     reserve: usize,
     /// With less room than this left, a collection is due whatever the goal was.
@@ -48,6 +50,7 @@ impl Pacer {
             size: AtomicUsize::new(0),
             goal: AtomicUsize::new(0),
             external: Default::default(),
+            map_total: AtomicUsize::new(0),
             hard_limit: settings.hard_limit.unwrap_or(usize::MAX),
             reserve: settings.reserve,
             least_room: AtomicUsize::new(0),
@@ -159,6 +162,13 @@ impl Pacer {
 
     pub fn charge(&self, kind: External, bytes: usize) {
         self.external[kind as usize].fetch_add(bytes, Relaxed);
+        if let External::Maps = kind {
+            self.map_total.fetch_add(bytes, Relaxed);
+        }
+    }
+
+    pub fn map_total(&self) -> usize {
+        self.map_total.load(Relaxed)
     }
 
     pub fn refund(&self, kind: External, bytes: usize) {

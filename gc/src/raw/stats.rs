@@ -34,6 +34,8 @@ pub struct Stats {
     pub stack_bytes: usize,
     /// Charged as [`External::Maps`].
     pub map_bytes: usize,
+    /// Ever charged as [`External::Maps`].
+    pub total_map_bytes: usize,
     /// Charged as [`External::Other`].
     pub other_bytes: usize,
     /// The last pause, from the request to stop until the world ran again.
@@ -64,6 +66,7 @@ impl Heap {
             resident_bytes,
             stack_bytes: shared.pacer.external(External::Stacks),
             map_bytes: shared.pacer.external(External::Maps),
+            total_map_bytes: shared.pacer.map_total(),
             other_bytes: shared.pacer.external(External::Other),
             ..*last
         }

@@ -13,12 +13,14 @@ const DEPTH_SHIFT: u32 = 48;
 
 pub(super) unsafe fn read_stats(processor: &mut Processor, [place, ..]: Words) -> Step {
     processor.report_stacks();
-    processor.seat().1.mutator.flush();
-    let stats = processor.world().heap.stats();
+    let stats = processor.stopped(|mutator| mutator.exact_stats());
+    if processor.world().group.has_ended() {
+        return Err(processor.abandon());
+    }
     let words = [
         stats.heap_bytes + stats.map_bytes,
         stats.heap_objects,
-        stats.total_bytes + stats.map_bytes,
+        stats.total_bytes + stats.total_map_bytes,
         stats.total_objects,
         stats.goal_bytes,
         stats.span_bytes + stats.map_bytes,
