@@ -50,7 +50,8 @@ impl Sink<'_> {
 
     fn exponent(&mut self, letter: u8, exponent: i64) {
         self.push(&[letter, if exponent < 0 { b'-' } else { b'+' }]);
-        self.print(format_args!("{:02}", exponent.abs()));
+        self.zeros((exponent.abs() < 10).into());
+        self.push(itoa::Buffer::new().format(exponent.abs()).as_bytes());
     }
 }
 

@@ -18,9 +18,5 @@ pub fn externs() -> Vec<Extern> {
     externs.push(quick("divide_wide", |high: u64, low: u64, divisor: u64| {
         ((u128::from(high) << 64 | u128::from(low)) / u128::from(divisor)) as u64
     }));
-    externs.push(quick("power_of_ten", |n: i64| match n {
-        0..32 => 10u128.pow(n as u32) as f64,
-        _ => format!("1e{n}").parse().unwrap_or(f64::NAN),
-    }));
     externs
 }

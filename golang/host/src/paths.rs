@@ -1,7 +1,10 @@
 //! Files by name, each relative to an open directory. Results are [answers](crate::system::answer).
 
+use std::env::current_dir;
+
 use gort_runtime::Extern;
 use rustix::fs::{self, AtFlags, Mode, OFlags, Stat, Timespec, Timestamps};
+use rustix::io::Errno;
 
 use crate::binding::{blocking, give};
 use crate::files::{borrow, owner, release};
@@ -64,7 +67,11 @@ pub fn externs() -> Vec<Extern> {
         }),
         blocking("change_directory", |name: &[u8]| done(|| rustix::process::chdir(name))),
         blocking("working_directory", |buffer: &mut [u8]| {
-            answer(|| Ok(give(buffer, rustix::process::getcwd([])?.as_bytes())))
+            // The C library's way has no limit on the length, as the kernel's has.
+            let number = |error| Errno::from_io_error(&error).unwrap_or(Errno::INVAL);
+            answer(|| {
+                Ok(give(buffer, current_dir().map_err(number)?.as_os_str().as_encoded_bytes()))
+            })
         }),
         blocking("set_umask", move |bits: u32| rustix::process::umask(mode(bits)).bits()),
     ]

@@ -63,7 +63,14 @@ func ending(s []byte, kept string) []byte {
 func TrimLeft(s []byte, cutset string) []byte  { return ending(s, strings.TrimLeft(view(s), cutset)) }
 func TrimRight(s []byte, cutset string) []byte { return s[:len(strings.TrimRight(view(s), cutset))] }
 func Trim(s []byte, cutset string) []byte      { return TrimRight(TrimLeft(s, cutset), cutset) }
-func TrimSpace(s []byte) []byte                { return TrimFunc(s, unicode.IsSpace) }
+
+func TrimSpace(s []byte) []byte {
+	start, end := split.Unspaced(view(s))
+	if start == end {
+		return nil
+	}
+	return s[start:end]
+}
 
 func TrimLeftFunc(s []byte, f func(r rune) bool) []byte {
 	return ending(s, strings.TrimLeftFunc(view(s), f))

@@ -23,7 +23,10 @@ type cancelCtx struct {
 	afterward func()
 }
 
-type ending struct{ err, cause error }
+type ending struct {
+	err, cause error
+	isClosed   atomic.Bool
+}
 
 // The value for this key is the nearest cancelCtx.
 type nearestKey struct{}
@@ -43,7 +46,9 @@ func (c *cancelCtx) Err() error {
 	if end == nil {
 		return nil
 	}
-	<-c.done // so that nobody sees an error while it is open
+	if !end.isClosed.Load() {
+		<-c.done // so that nobody sees an error while it is open
+	}
 	return end.err
 }
 
@@ -61,11 +66,14 @@ func (c *cancelCtx) cancel(err, cause error, byParent bool) bool {
 		cause = err
 	}
 	c.lock.Lock()
-	if !c.ended.CompareAndSwap(nil, &ending{err, cause}) {
+	if c.ended.Load() != nil {
 		c.lock.Unlock()
 		return false
 	}
+	end := &ending{err: err, cause: cause}
+	c.ended.Store(end)
 	close(c.done)
+	end.isClosed.Store(true)
 	for child := range c.children {
 		child.cancel(err, cause, true)
 	}

@@ -77,10 +77,14 @@ func WithValue(parent Context, key, val any) Context {
 }
 
 func (c *valueCtx) Value(key any) any {
-	if key == c.key {
-		return c.val
+	for key != c.key {
+		parent, ok := c.Context.(*valueCtx)
+		if !ok {
+			return c.Context.Value(key)
+		}
+		c = parent
 	}
-	return c.Context.Value(key)
+	return c.val
 }
 
 func (c *valueCtx) String() string {

@@ -1,11 +1,30 @@
 package io
 
+import "sync"
+
 var Discard Writer = discard{}
 
 type discard struct{}
 
 func (discard) Write(p []byte) (int, error)       { return len(p), nil }
 func (discard) WriteString(s string) (int, error) { return len(s), nil }
+
+// bins has the buffers of what is read only to be discarded.
+var bins sync.Pool
+
+func (discard) ReadFrom(r Reader) (n int64, err error) {
+	bin, ok := bins.Get().(*[8192]byte)
+	if !ok {
+		bin = new([8192]byte)
+	}
+	for err == nil {
+		var more int
+		more, err = r.Read(bin[:])
+		n += int64(more)
+	}
+	bins.Put(bin)
+	return n, unlessEOF(err)
+}
 
 type nopCloser struct{ Reader }
 
@@ -106,20 +125,35 @@ func MultiWriter(writers ...Writer) Writer {
 }
 
 func (m *multiWriter) Write(p []byte) (int, error) {
-	return m.each(len(p), func(w Writer) (int, error) { return w.Write(p) })
-}
-
-func (m *multiWriter) WriteString(s string) (int, error) {
-	return m.each(len(s), func(w Writer) (int, error) { return WriteString(w, s) })
-}
-
-func (m *multiWriter) each(length int, write func(Writer) (int, error)) (int, error) {
 	for _, w := range m.writers {
-		if n, err := write(w); err != nil {
-			return n, err
-		} else if n != length {
-			return n, ErrShortWrite
+		if n, err := w.Write(p); err != nil || n != len(p) {
+			return shortWrite(n, err)
 		}
 	}
-	return length, nil
+	return len(p), nil
+}
+
+func (m *multiWriter) WriteString(s string) (n int, err error) {
+	var bytes []byte // made once, if any writer needs it
+	for _, w := range m.writers {
+		if direct, ok := w.(StringWriter); ok {
+			n, err = direct.WriteString(s)
+		} else {
+			if bytes == nil {
+				bytes = []byte(s)
+			}
+			n, err = w.Write(bytes)
+		}
+		if err != nil || n != len(s) {
+			return shortWrite(n, err)
+		}
+	}
+	return len(s), nil
+}
+
+func shortWrite(n int, err error) (int, error) {
+	if err == nil {
+		err = ErrShortWrite
+	}
+	return n, err
 }

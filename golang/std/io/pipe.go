@@ -8,6 +8,9 @@ import (
 var ErrClosedPipe = errors.New("io: read/write on closed pipe")
 
 type pipe struct {
+	reader PipeReader
+	writer PipeWriter
+
 	writing sync.Mutex // keeps the parts of one write together
 	offered chan []byte
 	taken   chan int
@@ -22,7 +25,8 @@ type PipeWriter struct{ pipe *pipe }
 
 func Pipe() (*PipeReader, *PipeWriter) {
 	p := &pipe{offered: make(chan []byte), taken: make(chan int), closed: make(chan struct{})}
-	return &PipeReader{p}, &PipeWriter{p}
+	p.reader, p.writer = PipeReader{p}, PipeWriter{p}
+	return &p.reader, &p.writer
 }
 
 func (p *pipe) close(end *error, err, otherwise error) error {

@@ -138,16 +138,16 @@ func makeAll(path string, perm FileMode, stat func(string) (FileInfo, error), mk
 }
 
 // treeName has no slash at its end, with which a link would be taken for the directory that it leads to.
-func treeName(path string) (string, error) {
+func treeName(path string, inRoot bool) (string, error) {
 	path = withoutLastSlashes(path)
-	if last := path[text.LastIndexByte(path, '/')+1:]; last == "." || last == ".." {
+	if last := path[text.LastIndexByte(path, '/')+1:]; last == "." || last == ".." && !inRoot {
 		return "", &PathError{Op: "RemoveAll", Path: path, Err: syscall.EINVAL}
 	}
 	return path, nil
 }
 
 func RemoveAll(path string) error {
-	path, err := treeName(path)
+	path, err := treeName(path, false)
 	if err != nil {
 		return err
 	}

@@ -197,7 +197,7 @@ func (r *Root) Readlink(name string) (target string, err error) {
 func (r *Root) Remove(name string) error { return r.do("removeat", name, false, remove) }
 
 func (r *Root) RemoveAll(name string) error {
-	path, err := treeName(name)
+	path, err := treeName(name, true)
 	if err != nil {
 		return err
 	}

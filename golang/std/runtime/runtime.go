@@ -24,6 +24,9 @@ func LockOSThread()     {}
 func UnlockOSThread()   {}
 func NumCgoCall() int64 { return 0 }
 
+// Breakpoint panics, as no debugger knows this code.
+func Breakpoint() { panic(plainError("runtime.Breakpoint: trace trap")) }
+
 //go:gort op gosched
 func Gosched()
 

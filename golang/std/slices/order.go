@@ -35,7 +35,14 @@ func SortStableFunc[S ~[]E, E any](x S, cmp func(a, b E) int) {
 	sorting.Stable(compared[E]{x, cmp}, len(x))
 }
 
-func IsSorted[S ~[]E, E cmp.Ordered](x S) bool { return IsSortedFunc(x, cmp.Compare[E]) }
+func IsSorted[S ~[]E, E cmp.Ordered](x S) bool {
+	for i := 1; i < len(x); i++ {
+		if cmp.Less(x[i], x[i-1]) {
+			return false
+		}
+	}
+	return true
+}
 
 func IsSortedFunc[S ~[]E, E any](x S, cmp func(a, b E) int) bool {
 	return sorting.IsSorted(compared[E]{x, cmp}, len(x))

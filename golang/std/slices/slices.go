@@ -2,6 +2,7 @@
 package slices
 
 import (
+	"internal/abi"
 	"math/bits"
 	"unsafe"
 )
@@ -107,7 +108,9 @@ func Reverse[S ~[]E, E any](s S) {
 
 // shorten clears what it cuts off, so that nothing is kept alive from there.
 func shorten[S ~[]E, E any](s S, length int) S {
-	clear(s[length:])
+	if length < len(s) {
+		clear(s[length:])
+	}
 	return s[:length]
 }
 
@@ -129,7 +132,7 @@ func Replace[S ~[]E, E any](s S, i, j int, v ...E) S {
 		copy(s[end:], tail)
 		return shorten(s, length)
 	case length > cap(s):
-		s = Grow(s[:i:i], length-i)[:length]
+		s = append(s[:i], make(S, length-i)...)
 	default:
 		if s = s[:length]; overlap(v, s[end:]) {
 			v = Clone(v)
@@ -142,7 +145,7 @@ func Replace[S ~[]E, E any](s S, i, j int, v ...E) S {
 
 func overlap[E any](a, b []E) bool {
 	size := unsafe.Sizeof(a[0])
-	gap := uintptr(unsafe.Pointer(unsafe.SliceData(b))) - uintptr(unsafe.Pointer(unsafe.SliceData(a)))
+	gap := uintptr(abi.Hide(unsafe.Pointer(unsafe.SliceData(b)))) - uintptr(abi.Hide(unsafe.Pointer(unsafe.SliceData(a))))
 	return gap < uintptr(len(a))*size || -gap < uintptr(len(b))*size
 }
 
@@ -159,7 +162,22 @@ func DeleteFunc[S ~[]E, E any](s S, del func(E) bool) S {
 	return shorten(s, kept)
 }
 
-func Compact[S ~[]E, E comparable](s S) S { return CompactFunc(s, func(a, b E) bool { return a == b }) }
+func Compact[S ~[]E, E comparable](s S) S {
+	kept := 1
+	for kept < len(s) && s[kept] != s[kept-1] {
+		kept++
+	}
+	if kept >= len(s) {
+		return s
+	}
+	for i := kept + 1; i < len(s); i++ {
+		if s[i] != s[i-1] {
+			s[kept] = s[i]
+			kept++
+		}
+	}
+	return shorten(s, kept)
+}
 
 func CompactFunc[S ~[]E, E any](s S, eq func(E, E) bool) S {
 	kept := min(len(s), 1)

@@ -66,6 +66,9 @@ func FormatUint(i uint64, base int) string {
 }
 
 func AppendInt(dst []byte, i int64, base int) []byte {
+	if uint64(i) < 10 && base == 10 {
+		return append(dst, '0'+byte(i))
+	}
 	var s scratch
 	return append(dst, s.signed(i, base)...)
 }
@@ -174,25 +177,42 @@ func parseInt(s string, base, bitSize int) (int64, error) {
 	return int64(size), err
 }
 
+// parseSmall takes a decimal number that is too short to overflow.
+func parseSmall(s string) (n int64, ok bool) {
+	s, negative := cutSign(s)
+	if s == "" || len(s) > 18 {
+		return 0, false
+	}
+	for i := range len(s) {
+		digit := s[i] - '0'
+		if n = 10*n + int64(digit); digit > 9 {
+			return 0, false
+		}
+	}
+	if negative {
+		n = -n
+	}
+	return n, true
+}
+
 func ParseUint(s string, base int, bitSize int) (uint64, error) {
 	n, err := parseUint(s, base, bitSize)
 	return n, describe("ParseUint", s, err)
 }
 
 func ParseInt(s string, base int, bitSize int) (i int64, err error) {
+	if base == 10 && (bitSize == 64 || bitSize == 0) {
+		if n, ok := parseSmall(s); ok {
+			return n, nil
+		}
+	}
 	i, err = parseInt(s, base, bitSize)
 	return i, describe("ParseInt", s, err)
 }
 
 func Atoi(s string) (int, error) {
-	if 0 < len(s) && len(s) <= 18 {
-		n, i := 0, 0
-		for ; i < len(s) && s[i]-'0' < 10; i++ {
-			n = 10*n + int(s[i]-'0')
-		}
-		if i == len(s) {
-			return n, nil
-		}
+	if n, ok := parseSmall(s); ok {
+		return int(n), nil
 	}
 	n, err := parseInt(s, 10, 0)
 	return int(n), describe("Atoi", s, err)

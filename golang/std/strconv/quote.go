@@ -51,6 +51,10 @@ func (plain repertoire) appendRune(dst []byte, r rune, quote byte) []byte {
 func (plain repertoire) quote(dst []byte, s string) []byte {
 	dst = append(text.Grow(dst, len(s)+2), '"')
 	for i := 0; i < len(s); {
+		if c := s[i]; ' ' <= c && c < 0x7f && c != '"' && c != '\\' {
+			dst, i = append(dst, c), i+1
+			continue
+		}
 		r, size := utf8.DecodeRuneInString(s[i:])
 		if r == utf8.RuneError && size == 1 {
 			dst = appendEscape(dst, 'x', rune(s[i]), 2)
@@ -128,13 +132,24 @@ func cutQuoted(s string) (value string, length int) {
 		return "", 0
 	}
 	quote, rest, count := s[0], s[1:], 0
-	var bytes []byte
+	plain := 0
+	for plain < len(rest) && rest[plain] >= ' ' && rest[plain] != quote && rest[plain] != '\\' {
+		plain++
+	}
+	if plain < len(rest) && rest[plain] == quote && quote != '\'' && utf8.ValidString(rest[:plain]) {
+		return rest[:plain], plain + 2
+	}
+	bytes := make([]byte, 0, max(text.IndexByte(rest, quote), 0))
 	for ; rest != "" && rest[0] != quote; count++ {
 		if quote == '`' {
 			if rest[0] != '\r' {
 				bytes = append(bytes, rest[0])
 			}
 			rest = rest[1:]
+			continue
+		}
+		if c := rest[0]; ' ' <= c && c < utf8.RuneSelf && c != '\\' {
+			bytes, rest = append(bytes, c), rest[1:]
 			continue
 		}
 		r, multibyte, tail, err := UnquoteChar(rest, quote)

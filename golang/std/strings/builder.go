@@ -1,8 +1,10 @@
 package strings
 
 import (
+	"internal/abi"
 	"internal/text"
 	"unicode/utf8"
+	"unsafe"
 )
 
 // A Builder only appends, so the strings that it has given out never change. A copy would append to
@@ -17,7 +19,7 @@ func (b *Builder) claim() {
 		if b.self != nil {
 			panic("strings: illegal use of non-zero Builder copied by value")
 		}
-		b.self = b
+		b.self = (*Builder)(abi.Hide(unsafe.Pointer(b))) // it is only compared, so b may stay in a frame
 	}
 }
 

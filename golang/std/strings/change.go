@@ -48,7 +48,11 @@ func Replace(s, old, new string, n int) string {
 	if at < 0 || n == 0 || old == new {
 		return s
 	}
-	out := make([]byte, 0, len(s)+4*max(len(new)-len(old), 0))
+	room := len(s)
+	if len(new) > len(old) {
+		room += int(min(uint(Count(s[at:], old)), uint(n))) * (len(new) - len(old))
+	}
+	out := make([]byte, 0, room)
 	for ; at >= 0 && n != 0; n-- {
 		if out, s = append(append(out, s[:at]...), new...), s[at+len(old):]; old != "" {
 			at = Index(s, old)

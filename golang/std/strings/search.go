@@ -57,14 +57,16 @@ func LastIndexFunc(s string, f func(rune) bool) int {
 
 // A runeSet is the characters of a string, with a bitmap of those that are ASCII.
 type runeSet struct {
-	ascii [2]uint64
-	all   string
+	low, high uint64
+	all       string // empty if they all are
 }
 
 func setOf(chars string) (set runeSet) {
 	for i := range len(chars) {
-		if c := chars[i]; c < utf8.RuneSelf {
-			set.ascii[c/64] |= 1 << (c % 64)
+		if c := chars[i]; c < 64 {
+			set.low |= 1 << (c & 63)
+		} else if c < utf8.RuneSelf {
+			set.high |= 1 << (c & 63)
 		} else {
 			set.all = chars
 		}
@@ -72,45 +74,91 @@ func setOf(chars string) (set runeSet) {
 	return set
 }
 
-func (set *runeSet) has(r rune) bool {
-	if c := uint32(r); c < utf8.RuneSelf {
-		return set.ascii[c/64]>>(c%64)&1 != 0
+func (set runeSet) hasByte(c byte) bool {
+	bitmap := set.low
+	if c >= 64 {
+		bitmap = set.high
 	}
-	return set.all != "" && ContainsRune(set.all, r)
+	return bitmap>>(c&63)&1 != 0 && c < utf8.RuneSelf
 }
 
-func IndexAny(s, chars string) int {
-	set := setOf(chars)
-	for i, r := range s {
-		if set.has(r) {
-			return i
+// span returns the length of the start of s whose runes are all in the set, or all outside it.
+func (set runeSet) span(s string, inside bool) (i int) {
+	for i < len(s) {
+		if c := s[i]; c < utf8.RuneSelf || set.all == "" {
+			if set.hasByte(c) != inside {
+				break
+			}
+			i++
+		} else if r, size := utf8.DecodeRuneInString(s[i:]); ContainsRune(set.all, r) == inside {
+			i += size
+		} else {
+			break
 		}
+	}
+	return i
+}
+
+// spanBack returns where such an end of s starts.
+func (set runeSet) spanBack(s string, inside bool) int {
+	for s != "" {
+		if c := s[len(s)-1]; c < utf8.RuneSelf || set.all == "" {
+			if set.hasByte(c) != inside {
+				break
+			}
+			s = s[:len(s)-1]
+		} else if r, size := utf8.DecodeLastRuneInString(s); ContainsRune(set.all, r) == inside {
+			s = s[:len(s)-size]
+		} else {
+			break
+		}
+	}
+	return len(s)
+}
+
+// Making a set pays only for a text longer than this.
+const worthASet = 8
+
+func IndexAny(s, chars string) int {
+	if len(chars) == 1 && chars[0] < utf8.RuneSelf {
+		return IndexByte(s, chars[0])
+	} else if len(s) <= worthASet && len(chars) > worthASet {
+		return IndexFunc(s, func(r rune) bool { return ContainsRune(chars, r) })
+	}
+	set := setOf(chars)
+	if i := set.span(s, false); i < len(s) {
+		return i
 	}
 	return -1
 }
 
 func LastIndexAny(s, chars string) int {
+	if len(chars) == 1 && chars[0] < utf8.RuneSelf {
+		return LastIndexByte(s, chars[0])
+	} else if len(s) <= worthASet && len(chars) > worthASet {
+		return LastIndexFunc(s, func(r rune) bool { return ContainsRune(chars, r) })
+	}
 	set := setOf(chars)
-	return LastIndexFunc(s, set.has)
+	s = s[:set.spanBack(s, false)]
+	_, size := utf8.DecodeLastRuneInString(s)
+	return len(s) - max(size, 1)
 }
 
 func Count(s, substr string) int {
-	switch len(substr) {
-	case 0:
+	if substr == "" {
 		return utf8.RuneCountInString(s) + 1
-	case 1:
-		return text.CountByte(s, substr[0])
 	}
-	for count := 0; ; count++ {
-		i := Index(s, substr)
-		if i < 0 {
-			return count
-		}
-		s = s[i+len(substr):]
-	}
+	return text.Count(s, substr)
 }
 
 func EqualFold(s, t string) bool {
+	i := 0
+	for ; i < len(s) && i < len(t) && s[i]|t[i] < utf8.RuneSelf; i++ {
+		if a, b := s[i], t[i]; a != b && (a^b != 'a'-'A' || (a|b)-'a' >= 26) {
+			return false
+		}
+	}
+	s, t = s[i:], t[i:]
 	for s != "" && t != "" {
 		a, aSize := utf8.DecodeRuneInString(s)
 		b, bSize := utf8.DecodeRuneInString(t)

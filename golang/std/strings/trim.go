@@ -1,7 +1,7 @@
 package strings
 
 import (
-	"unicode"
+	"internal/split"
 	"unicode/utf8"
 )
 
@@ -60,30 +60,14 @@ func TrimFunc(s string, f func(rune) bool) string { return TrimRightFunc(TrimLef
 
 func Trim(s, cutset string) string {
 	set := setOf(cutset)
-	return TrimFunc(s, set.has)
+	s = s[set.span(s, true):]
+	return s[:set.spanBack(s, true)]
 }
 
-func TrimLeft(s, cutset string) string {
-	set := setOf(cutset)
-	return TrimLeftFunc(s, set.has)
-}
-
-func TrimRight(s, cutset string) string {
-	set := setOf(cutset)
-	return TrimRightFunc(s, set.has)
-}
+func TrimLeft(s, cutset string) string  { return s[setOf(cutset).span(s, true):] }
+func TrimRight(s, cutset string) string { return s[:setOf(cutset).spanBack(s, true)] }
 
 func TrimSpace(s string) string {
-	for s != "" && isBlank(s[0]) {
-		s = s[1:]
-	}
-	for s != "" && isBlank(s[len(s)-1]) {
-		s = s[:len(s)-1]
-	}
-	if s == "" || s[0]|s[len(s)-1] < utf8.RuneSelf {
-		return s
-	}
-	return TrimFunc(s, unicode.IsSpace)
+	start, end := split.Unspaced(s)
+	return s[start:end]
 }
-
-func isBlank(c byte) bool { return c == ' ' || c-'\t' <= '\r'-'\t' }

@@ -25,42 +25,59 @@ func (o *Once) end() {
 	onceEnd(&o.word)
 }
 
-func OnceFunc(f func()) func() {
-	var once Once
-	var returned bool
-	var failure any
-	first := func() {
-		defer func() {
-			if f = nil; !returned {
-				failure = recover()
-				panic(failure)
-			}
-		}()
-		f()
-		returned = true
+// A memo is the outcome of the one call of a function: a value, or a panic that is raised each time.
+type memo[F, T any] struct {
+	once     Once
+	f        F
+	value    T
+	returned bool
+	failure  any
+}
+
+func (m *memo[F, T]) get(call func(F) T) T {
+	if !m.once.done.Load() {
+		m.once.run(func() { m.compute(call) })
 	}
-	return func() {
-		if once.Do(first); !returned {
-			panic(failure)
+	if !m.returned {
+		panic(m.failure)
+	}
+	return m.value
+}
+
+func (m *memo[F, T]) compute(call func(F) T) {
+	defer func() {
+		var none F
+		if m.f = none; !m.returned {
+			m.failure = recover()
+			panic(m.failure)
 		}
-	}
+	}()
+	m.value = call(m.f)
+	m.returned = true
+}
+
+func OnceFunc(f func()) func() {
+	m := &memo[func(), bool]{f: f}
+	return func() { m.get(func(f func()) bool { f(); return true }) }
 }
 
 func OnceValue[T any](f func() T) func() T {
-	var value T
-	compute := OnceFunc(func() { value = f() })
-	return func() T {
-		compute()
-		return value
-	}
+	m := &memo[func() T, T]{f: f}
+	return func() T { return m.get(func(f func() T) T { return f() }) }
+}
+
+type pair[T1, T2 any] struct {
+	first  T1
+	second T2
 }
 
 func OnceValues[T1, T2 any](f func() (T1, T2)) func() (T1, T2) {
-	var first T1
-	var second T2
-	compute := OnceFunc(func() { first, second = f() })
+	m := &memo[func() (T1, T2), pair[T1, T2]]{f: f}
 	return func() (T1, T2) {
-		compute()
-		return first, second
+		both := m.get(func(f func() (T1, T2)) (both pair[T1, T2]) {
+			both.first, both.second = f()
+			return both
+		})
+		return both.first, both.second
 	}
 }

@@ -65,14 +65,23 @@ func (wg *WaitGroup) Go(f func()) {
 type Cond struct {
 	L    Locker
 	word uint64
+	self atomic.Pointer[Cond] // once it has been used
+}
+
+// waiters refuses a copy, whose waiters would never hear the original's signals.
+func (c *Cond) waiters() *uint64 {
+	if c.self.Load() != c && !c.self.CompareAndSwap(nil, c) && c.self.Load() != c {
+		panic("sync.Cond is copied")
+	}
+	return &c.word
 }
 
 func NewCond(l Locker) *Cond { return &Cond{L: l} }
-func (c *Cond) Signal()      { condSignal(&c.word) }
-func (c *Cond) Broadcast()   { condBroadcast(&c.word) }
+func (c *Cond) Signal()      { condSignal(c.waiters()) }
+func (c *Cond) Broadcast()   { condBroadcast(c.waiters()) }
 
 func (c *Cond) Wait() {
-	ticket := condTicket(&c.word)
+	ticket := condTicket(c.waiters())
 	c.L.Unlock()
 	condWait(&c.word, ticket)
 	c.L.Lock()

@@ -4,6 +4,7 @@ package testing
 // calls Loop, in one round within which N grows.
 
 import (
+	"fmt"
 	"io"
 	"runtime"
 	"strings"
@@ -153,14 +154,21 @@ func (b *B) extendLoop() bool {
 func (b *B) runRound(n int) bool {
 	runtime.GC()
 	b.N, b.looping, b.loopsLeft, b.parallelism, b.context = n, beforeLoop, 0, 1, nil
-	var round sync.WaitGroup
-	round.Go(b.round)
-	round.Wait()
+	ended := make(chan struct{})
+	go b.round(ended)
+	<-ended
 	b.previous = BenchmarkResult{b.N, b.elapsed, b.bytes, b.counted.objects, b.counted.bytes, b.metrics}
 	return !get(&b.finished) && !b.Failed()
 }
 
-func (b *B) round() {
+func (b *B) round(ended chan struct{}) {
+	defer func() {
+		if failure := recover(); failure != nil {
+			letPanicGoOn(fmt.Sprint(failure))
+		} else {
+			close(ended)
+		}
+	}()
 	defer b.cleanUp()
 	b.ResetTimer()
 	b.StartTimer()

@@ -54,17 +54,19 @@ func (e InternalExample) passes() (passed bool) {
 	restore, started, returned := captureOutput(), time.Now(), false
 	defer func() {
 		took, failure := seconds(time.Since(started)), recover()
-		if !returned && failure == nil {
-			failure = errExited
-		}
 		complaint := e.compare(restore())
-		if passed = complaint == "" && failure == nil; !passed {
+		if failure != nil {
+			complaint = ""
+		}
+		if passed = complaint == "" && returned; !passed {
 			fmt.Printf("--- FAIL: %s (%s)\n%s", e.Name, took, complaint)
 		} else if verboseFlag.isOn() {
 			fmt.Printf("--- PASS: %s (%s)\n", e.Name, took)
 		}
 		if failure != nil {
-			panic(failure)
+			letPanicGoOn(fmt.Sprint(failure) + " [recovered, repanicked]")
+		} else if !returned {
+			panic(errExited)
 		}
 	}()
 	e.F()

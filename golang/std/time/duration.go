@@ -126,8 +126,11 @@ func ParseDuration(s string) (Duration, error) {
 		if whole, rest = cutDigits(rest); rest != "" && rest[0] == '.' {
 			fraction, rest = cutDigits(rest[1:])
 		}
-		count, err := strconv.ParseUint("0"+whole, 10, 64)
-		if whole == "" && fraction == "" || err != nil || count > 1<<63 {
+		count := uint64(0)
+		for i := range len(whole) {
+			count = 10*min(count, 1e18) + uint64(whole[i]-'0') // and stays too large, once it is
+		}
+		if whole == "" && fraction == "" || count > 1<<63 {
 			return failure("invalid ")
 		}
 		end := 0
@@ -141,7 +144,7 @@ func ParseDuration(s string) (Duration, error) {
 			return failure("unknown unit " + quote(rest[:end]) + " in ")
 		}
 		numerator, denominator := uint64(0), 1.0
-		for _, digit := range []byte(fraction[:min(len(fraction), 19)]) {
+		for _, digit := range fraction[:min(len(fraction), 19)] {
 			numerator, denominator = 10*numerator+uint64(digit-'0'), 10*denominator
 		}
 		part := uint64(float64(numerator) * (float64(unit) / denominator))
@@ -160,7 +163,7 @@ func ParseDuration(s string) (Duration, error) {
 
 // quote escapes every byte that is not printable ASCII.
 func quote(s string) string {
-	out := []byte{'"'}
+	out := append(make([]byte, 0, len(s)+2), '"')
 	for _, c := range []byte(s) {
 		switch {
 		case c < ' ' || c >= 0x80:

@@ -85,8 +85,14 @@ func isFraction(element string) bool {
 	return element != "" && (element[0] == '.' || element[0] == ',')
 }
 
+func appendPair(out []byte, n int) []byte {
+	return append(out, '0'+byte(uint(n)/10), '0'+byte(uint(n)%10))
+}
+
 func appendPadded(out []byte, n, width int, filler byte) []byte {
-	if n < 0 {
+	if width == 2 && filler == '0' && uint(n) < 100 {
+		return appendPair(out, n)
+	} else if n < 0 {
 		out, n = append(out, '-'), -n
 	}
 	for rest := n / 10; width > 1; rest, width = rest/10, width-1 {
@@ -107,10 +113,22 @@ func (t Time) AppendFormat(b []byte, layout string) []byte {
 	t = Time{seconds: t.seconds + int64(zone.offset), nanos: t.nanos}
 	year, month, day := t.Date()
 	hour, minute, second := t.Clock()
+	if (layout == RFC3339 || layout == RFC3339Nano) && uint(year) < 10000 {
+		// JSON and logs use these, so they are spared the reading of a layout.
+		b = append(appendPair(appendPair(b, year/100), year%100), '-')
+		b = append(appendPair(append(appendPair(b, int(month)), '-'), day), 'T')
+		b = appendPair(append(appendPair(append(appendPair(b, hour), ':'), minute), ':'), second)
+		if layout == RFC3339Nano && t.nanos != 0 {
+			b = appendFraction(b, int(t.nanos), ".999999999")
+		}
+		return appendOffset(b, zone.offset, "Z07:00")
+	}
 	for layout != "" {
 		var literal, element string
 		literal, element, layout = cutElement(layout)
-		b = append(b, literal...)
+		for i := range len(literal) {
+			b = append(b, literal[i])
+		}
 		width, filler := len(element), byte('0')
 		if hasPrefix(element, "_") {
 			filler = ' '
@@ -190,7 +208,7 @@ func appendOffset(b []byte, offset int, element string) []byte {
 }
 
 func (t Time) String() string {
-	b := t.AppendFormat(nil, "2006-01-02 15:04:05.999999999 -0700 MST")
+	b := t.AppendFormat(make([]byte, 0, 80), "2006-01-02 15:04:05.999999999 -0700 MST")
 	if reading := uint64(t.monotonic); reading != 0 {
 		if b = append(b, " m=+"...); t.monotonic < 0 {
 			b[len(b)-1], reading = '-', -reading
@@ -225,10 +243,12 @@ func (t Time) appendStrictly(b []byte, method string) ([]byte, error) {
 }
 
 func (t Time) AppendText(b []byte) ([]byte, error) { return t.appendStrictly(b, "AppendText") }
-func (t Time) MarshalText() ([]byte, error)        { return t.appendStrictly(nil, "MarshalText") }
+func (t Time) MarshalText() ([]byte, error) {
+	return t.appendStrictly(make([]byte, 0, 40), "MarshalText")
+}
 
 func (t Time) MarshalJSON() ([]byte, error) {
-	b, err := t.appendStrictly([]byte{'"'}, "MarshalJSON")
+	b, err := t.appendStrictly(append(make([]byte, 0, 40), '"'), "MarshalJSON")
 	if err != nil {
 		return nil, err
 	}
@@ -236,7 +256,10 @@ func (t Time) MarshalJSON() ([]byte, error) {
 }
 
 func (t *Time) UnmarshalText(data []byte) (err error) {
-	*t, err = Parse(RFC3339, string(data))
+	var ok bool
+	if *t, ok = parseUsual(text.View(data), Local); !ok {
+		*t, err = Parse(RFC3339, string(data))
+	}
 	return err
 }
 

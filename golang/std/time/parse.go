@@ -38,6 +38,11 @@ func ParseInLocation(layout, value string, loc *Location) (Time, error) {
 }
 
 func parse(layout, value string, unspecified, likely *Location) (Time, error) {
+	if layout == RFC3339 || layout == RFC3339Nano {
+		if t, ok := parseUsual(value, likely); ok {
+			return t, nil
+		}
+	}
 	r := reading{rest: value, month: -1, day: -1, yearDay: -1}
 	for ahead := layout; ahead != ""; {
 		var literal, element string
@@ -59,6 +64,64 @@ func parse(layout, value string, unspecified, likely *Location) (Time, error) {
 		return Time{}, &ParseError{layout, value, "", "", ": " + complaint}
 	}
 	return r.instant(unspecified, likely), nil
+}
+
+// parseUsual reads RFC 3339 without going through its layout. It leaves errors to parse.
+func parseUsual(s string, likely *Location) (t Time, ok bool) {
+	if len(s) < 20 || s[4] != '-' || s[7] != '-' || s[10] != 'T' || s[13] != ':' || s[16] != ':' {
+		return t, false
+	}
+	century, year, month, day := pairAt(s, 0), pairAt(s, 2), pairAt(s, 5), pairAt(s, 8)
+	hour, minute, second := pairAt(s, 11), pairAt(s, 14), pairAt(s, 17)
+	if max(century, year) > 99 || month < 1 || month > 12 || day < 1 || hour > 23 || max(minute, second) > 59 {
+		return t, false
+	}
+	number := dayNumber(100*century+year, Month(month), day)
+	if day > 28 && number >= dayNumber(100*century+year, Month(month+1), 1) {
+		return t, false
+	}
+	t.seconds = number*secondsPerDay + int64(3600*hour+60*minute+second)
+	if s = s[19:]; s[0] == '.' && isDigit(s, 1) {
+		var digits string
+		digits, s = cutDigits(s[1:])
+		t.nanos = int64(nanosOf(digits))
+	}
+	if s == "Z" {
+		return t, true
+	} else if len(s) != 6 || s[0] != '+' && s[0] != '-' || s[3] != ':' || pairAt(s, 1) > 23 || pairAt(s, 4) > 59 {
+		return Time{}, false
+	}
+	offset := 3600*pairAt(s, 1) + 60*pairAt(s, 4)
+	if s[0] == '-' {
+		offset = -offset
+	}
+	return t.atOffset(offset, "", likely), true
+}
+
+// pairAt is out of every range unless there are two digits.
+func pairAt(s string, i int) int {
+	if tens, units := s[i]-'0', s[i+1]-'0'; tens < 10 && units < 10 {
+		return int(10*tens + units)
+	}
+	return 100
+}
+
+func nanosOf(digits string) (nanos int) {
+	for i := range 9 {
+		if nanos *= 10; i < len(digits) {
+			nanos += int(digits[i] - '0')
+		}
+	}
+	return nanos
+}
+
+// atOffset takes t for what the clocks showed, in the likely location if that agrees.
+func (t Time) atOffset(offset int, abbreviation string, likely *Location) Time {
+	t.seconds -= int64(offset)
+	if z := likely.zoneAt(t.Unix()); z.offset == offset && (abbreviation == "" || z.abbreviation == abbreviation) {
+		return t.In(likely)
+	}
+	return t.In(FixedZone(abbreviation, offset))
 }
 
 func withoutSpaces(s string) string {
@@ -183,7 +246,11 @@ func (r *reading) element(element, ahead string) {
 func (r *reading) fraction(element string) {
 	exact := element[1] == '0'
 	if !isFraction(r.rest) || !isDigit(r.rest, 1) {
-		r.malformed = r.malformed || exact
+		if exact && isFraction(r.rest) && hasPrefix(r.rest[1:], "-") && isDigit(r.rest, 2) {
+			r.outOfRange = "fractional second"
+		} else if exact {
+			r.malformed = true
+		}
 		return
 	}
 	digits, _ := cutDigits(r.rest[1:])
@@ -191,7 +258,7 @@ func (r *reading) fraction(element string) {
 		r.malformed = len(digits) < len(element)-1
 		digits = digits[:min(len(digits), len(element)-1)]
 	}
-	r.nanos, _ = strconv.Atoi((digits + "00000000")[:9])
+	r.nanos = nanosOf(digits)
 	r.rest = r.rest[1+len(digits):]
 }
 
@@ -276,11 +343,7 @@ func (r *reading) instant(unspecified, likely *Location) Time {
 	switch {
 	case r.isUTC:
 	case r.hasOffset:
-		t.seconds -= int64(r.offset)
-		if z := likely.zoneAt(t.Unix()); z.offset == r.offset && (r.abbreviation == "" || z.abbreviation == r.abbreviation) {
-			return t.In(likely)
-		}
-		return t.In(FixedZone(r.abbreviation, r.offset))
+		return t.atOffset(r.offset, r.abbreviation, likely)
 	case r.abbreviation != "":
 		if offset, ok := likely.offsetNamed(r.abbreviation, t.Unix()); ok {
 			t.seconds -= int64(offset)

@@ -12,6 +12,9 @@ import (
 //go:gort op sleep
 func sleep(d Duration)
 
+//go:gort op gosched
+func gosched()
+
 func Sleep(d Duration) {
 	if d > 0 {
 		sleep(d)
@@ -50,12 +53,17 @@ func (t *timer) target() chan Time {
 
 func (t *timer) isAbandoned() bool { return t.action == nil && t.target() == nil }
 
-// prune drops the timers that nothing can hear, each time that the heap has doubled.
+// prune drops the timers that nothing can hear, and loosens the rest. The next pruning waits for as
+// many new timers as have lasted through this one, which pays for it.
 func prune() {
 	all := timers.heap
-	timers.heap = nil
+	timers.heap, timers.lasting = nil, 0
 	for _, t := range all {
-		if t.loosen(); !t.isAbandoned() {
+		if !t.isAbandoned() {
+			if t.channel == nil {
+				timers.lasting++
+			}
+			t.loosen()
 			timers.heap = append(timers.heap, t)
 			settle(t, len(timers.heap)-1)
 		}
@@ -67,6 +75,7 @@ var timers struct {
 	sync.Mutex
 	heap    []*timer
 	pruned  int // its length after the last pruning
+	lasting int // how many of those the collector had seen fit to keep
 	watched bool
 	wakes   int64         // when the watcher will next look
 	sooner  chan struct{} // makes it look now
@@ -150,7 +159,8 @@ func (t *timer) reset(d, period Duration) bool {
 		t.fire(now)
 		return pending
 	}
-	if timers.pruned = min(timers.pruned, len(timers.heap)); len(timers.heap) > 2*timers.pruned+4096 {
+	timers.pruned = min(timers.pruned, len(timers.heap))
+	if len(timers.heap) > timers.pruned+min(timers.lasting, timers.pruned)+4096 {
 		prune()
 	}
 	timers.heap = append(timers.heap, t)
@@ -204,8 +214,9 @@ func watch() {
 			// Ticks that are already past are dropped.
 			t.when = now + min(int64(t.period)+wait%int64(t.period), int64(longest)-now)
 			settle(t, 0)
-			// A fast ticker may always be due, and must not keep others from the lock.
+			// A fast ticker may always be due, and must not keep others from the lock or the worker.
 			timers.Unlock()
+			gosched()
 			timers.Lock()
 		}
 	}

@@ -6,14 +6,15 @@ import (
 	"internal/system"
 	"internal/text"
 	"sync"
+	"sync/atomic"
 )
 
 type Location struct {
-	name   string
-	fixed  zone
-	rules  *rules // nil if the zone is fixed
-	isHere bool
-	once   sync.Once
+	name     string
+	fixed    zone
+	rules    *rules      // nil if the zone is fixed
+	isUnread atomic.Bool // it is the local one, whose rules have not been needed yet
+	loading  sync.Mutex
 }
 
 type zone struct {
@@ -24,10 +25,16 @@ type zone struct {
 
 var (
 	UTC   *Location = utc
-	Local *Location = &Location{name: "Local", fixed: zone{abbreviation: "UTC"}, isHere: true}
+	Local *Location = unreadLocal()
 
 	utc = &Location{name: "UTC", fixed: zone{abbreviation: "UTC"}}
 )
+
+func unreadLocal() *Location {
+	l := &Location{name: "Local", fixed: zone{abbreviation: "UTC"}}
+	l.isUnread.Store(true)
+	return l
+}
 
 func FixedZone(name string, offset int) *Location {
 	return &Location{name: name, fixed: zone{name, offset, false}}
@@ -83,15 +90,23 @@ var embeddedZones func(name string) (file string, err error)
 // registerEmbeddedZones is called by package time/tzdata.
 func registerEmbeddedZones(load func(name string) (string, error)) { embeddedZones = load }
 
-// loaded reads the local zone's rules when they are first needed.
 func (l *Location) loaded() *Location {
 	if l == nil {
 		return utc
 	}
-	if l.isHere {
-		l.once.Do(l.loadLocal)
+	if l.isUnread.Load() {
+		l.loadOnce()
 	}
 	return l
+}
+
+//go:noinline
+func (l *Location) loadOnce() {
+	if l.loading.Lock(); l.isUnread.Load() {
+		l.loadLocal()
+		l.isUnread.Store(false)
+	}
+	l.loading.Unlock()
 }
 
 func (l *Location) loadLocal() {

@@ -44,9 +44,11 @@ func Around[T Text](s T, separator string, keep, n int) []T {
 	if len(s) == 0 && separator == "" {
 		return []T{}
 	}
-	room := 4
-	if len(separator) == 1 && n < 0 {
-		room = text.CountByte(view(s), separator[0]) + 1
+	room := min(n, len(s)+1)
+	if n < 0 && separator == "" {
+		room = utf8.RuneCountInString(view(s))
+	} else if n < 0 {
+		room = text.Count(view(s), separator) + 1
 	}
 	parts := make([]T, 0, room)
 	for len(parts)+1 != n {
@@ -79,10 +81,36 @@ func AroundSeq[T Text](s T, separator string, keep int, lines bool) iter.Seq[T] 
 	}
 }
 
+func isBlank(c byte) bool { return c == ' ' || c-'\t' <= '\r'-'\t' }
+
+// Unspaced returns where s starts and ends without the spaces around it.
+func Unspaced(s string) (start, end int) {
+	for end = len(s); start < end && isBlank(s[start]); {
+		start++
+	}
+	for start < end && isBlank(s[end-1]) {
+		end--
+	}
+	if start == end || s[start]|s[end-1] < utf8.RuneSelf {
+		return start, end
+	}
+	for r, size := utf8.DecodeRuneInString(s[start:end]); ucd.IsSpace(r); r, size = utf8.DecodeRuneInString(s[start:end]) {
+		start += size
+	}
+	for r, size := utf8.DecodeLastRuneInString(s[start:end]); ucd.IsSpace(r); r, size = utf8.DecodeLastRuneInString(s[start:end]) {
+		end -= size
+	}
+	return start, end
+}
+
 // field finds the first run from a place on that has no separators, which by default are spaces.
 func field(s string, from int, separates func(rune) bool) (start, end, rest int) {
 	start = from
 	for end = from; end < len(s); {
+		if separates == nil && s[end]-'!' < utf8.RuneSelf-'!' {
+			end++
+			continue
+		}
 		r, size := utf8.DecodeRuneInString(s[end:])
 		if separates == nil && !ucd.IsSpace(r) || separates != nil && !separates(r) {
 			end += size

@@ -1,21 +1,19 @@
 package fs
 
 import (
-	"errors"
 	"internal/text"
-	"unicode/utf8"
+	"path"
 )
 
-var errBadPattern = errors.New("syntax error in pattern")
+// Go refuses a pattern with more elements than this.
+const mostElements = 10_000
 
 func Glob(fsys FS, pattern string) (matches []string, err error) {
 	if direct, ok := fsys.(GlobFS); ok {
 		return direct.Glob(pattern)
 	}
-	for rest := pattern; rest != ""; {
-		if _, rest, err = matchOne(rest, 0); err != nil {
-			return nil, err
-		}
+	if _, err := path.Match(pattern, ""); err != nil || text.CountByte(pattern, '/') > mostElements {
+		return nil, path.ErrBadPattern
 	}
 	matches = []string{"."}
 	for pattern += "/"; pattern != "" && matches != nil; {
@@ -37,72 +35,10 @@ func descend(fsys FS, dirs []string, element string) (found []string) {
 		}
 		entries, _ := ReadDir(fsys, dir)
 		for _, entry := range entries {
-			if match(element, entry.Name()) {
+			if matched, _ := path.Match(element, entry.Name()); matched {
 				found = append(found, join(dir, entry.Name()))
 			}
 		}
 	}
 	return found
-}
-
-// match goes back only to the last star, which is enough, so its time is at worst quadratic.
-func match(pattern, name string) bool {
-	afterStar, starName := "", ""
-	for name != "" || pattern != "" {
-		if pattern != "" && pattern[0] == '*' {
-			pattern, afterStar, starName = pattern[1:], pattern[1:], name
-			continue
-		}
-		if r, size := utf8.DecodeRuneInString(name); size > 0 && pattern != "" {
-			if ok, rest, _ := matchOne(pattern, r); ok {
-				pattern, name = rest, name[size:]
-				continue
-			}
-		}
-		_, size := utf8.DecodeRuneInString(starName)
-		if size == 0 {
-			return false
-		}
-		pattern, name, starName = afterStar, starName[size:], starName[size:]
-	}
-	return true
-}
-
-// matchOne tests a rune against the first term of a pattern.
-func matchOne(pattern string, r rune) (ok bool, rest string, err error) {
-	if pattern[0] == '?' {
-		return true, pattern[1:], nil
-	}
-	if pattern[0] != '[' {
-		literal, rest, err := cutRune(pattern, "")
-		return literal == r, rest, err
-	}
-	negated := len(pattern) > 1 && pattern[1] == '^'
-	if rest = pattern[1:]; negated {
-		rest = rest[1:]
-	}
-	for {
-		var low, high rune
-		low, rest, err = cutRune(rest, "-]")
-		if high = low; err == nil && rest != "" && rest[0] == '-' {
-			high, rest, err = cutRune(rest[1:], "-]")
-		}
-		if ok = ok || low <= r && r <= high; err != nil {
-			return false, "", err
-		} else if rest != "" && rest[0] == ']' {
-			return ok != negated, rest[1:], nil
-		}
-	}
-}
-
-// cutRune reads a rune, which must have a backslash if it is one of the reserved.
-func cutRune(pattern, reserved string) (r rune, rest string, err error) {
-	if pattern == "" || pattern == `\` || text.Has(reserved, pattern[0]) {
-		return 0, "", errBadPattern
-	}
-	if pattern[0] == '\\' {
-		pattern = pattern[1:]
-	}
-	r, size := utf8.DecodeRuneInString(pattern)
-	return r, pattern[size:], nil
 }

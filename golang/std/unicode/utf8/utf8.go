@@ -1,7 +1,10 @@
 // Package utf8 translates between runes and UTF-8.
 package utf8
 
-import "internal/text"
+import (
+	"internal/text"
+	"math/bits"
+)
 
 const (
 	RuneError = '\uFFFD'
@@ -81,11 +84,11 @@ func DecodeLastRuneInString(s string) (r rune, size int) {
 func FullRune(p []byte) bool { return FullRuneInString(text.View(p)) }
 
 func FullRuneInString(s string) bool {
-	if s == "" {
-		return false
-	}
-	lead := s[0]
-	if lead < 0xc2 || lead > 0xf4 || len(s) >= UTFMax {
+	return s != "" && (s[0] < 0xc2 || len(s) >= UTFMax || isFull(s))
+}
+
+func isFull(s string) bool {
+	if s[0] > 0xf4 || len(s) >= bits.LeadingZeros8(^s[0]) {
 		return true
 	}
 	if len(s) == 1 {
@@ -106,8 +109,14 @@ func AppendRune(p []byte, r rune) []byte {
 }
 
 func appendLong(p []byte, r rune) []byte {
-	var bytes [UTFMax]byte
-	return append(p, bytes[:EncodeRune(bytes[:], r)]...)
+	var b [UTFMax]byte
+	switch EncodeRune(b[:], r) {
+	case 2:
+		return append(p, b[0], b[1])
+	case 3:
+		return append(p, b[0], b[1], b[2])
+	}
+	return append(p, b[0], b[1], b[2], b[3])
 }
 
 func EncodeRune(p []byte, r rune) int {
@@ -134,7 +143,8 @@ func tail(r rune) byte { return 0x80 | byte(r)&0x3f }
 func RuneCount(p []byte) int { return RuneCountInString(text.View(p)) }
 
 func RuneCountInString(s string) (n int) {
-	for i := 0; i < len(s); n++ {
+	n = asciiPrefix(s)
+	for i := n; i < len(s); n++ {
 		if s[i] < RuneSelf {
 			i++
 		} else {
@@ -147,5 +157,17 @@ func RuneCountInString(s string) (n int) {
 
 func Valid(p []byte) bool { return ValidString(text.View(p)) }
 
+func ValidString(s string) bool { return len(s) <= 32 && asciiPrefix(s) == len(s) || isValid(s) }
+
 //go:gort host valid_utf8
-func ValidString(s string) bool
+func isValid(s string) bool
+
+func asciiPrefix(s string) (length int) {
+	for length+8 <= len(s) && text.Word(s, length)&text.Highs == 0 {
+		length += 8
+	}
+	for length < len(s) && s[length] < RuneSelf {
+		length++
+	}
+	return length
+}

@@ -91,7 +91,7 @@ func BenchmarkMetrics(b *testing.B) {
 }
 
 func BenchmarkTree(b *testing.B) {
-	b.Run("logs", func(b *testing.B) { check(b, "round"); b.ReportAllocs(); b.ReportMetric(2, "ns/op") })
+	b.Run("logs", func(b *testing.B) { check(b, "round"); b.ReportMetric(2, "ns/op") })
 	b.Run("skips", func(b *testing.B) { b.Skip("no") })
 	b.Run("a name that is longer than the others", func(b *testing.B) {
 		b.RunParallel(func(pb *testing.PB) {
@@ -99,5 +99,13 @@ func BenchmarkTree(b *testing.B) {
 			}
 		})
 		b.ReportMetric(50, "ns/op")
+	})
+}
+
+func TestCrash(t *testing.T) {
+	t.Cleanup(func() { t.Log("cleaned up") })
+	t.Run("inner", func(t *testing.T) {
+		t.Log("about to")
+		panic("lost")
 	})
 }

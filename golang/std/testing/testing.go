@@ -2,6 +2,7 @@ package testing
 
 import (
 	"errors"
+	"fmt"
 	"runtime"
 	"strconv"
 	"sync"
@@ -147,6 +148,11 @@ func (t *T) cleanUpAfterChildren() {
 	t.cleanUp()
 }
 
+// letPanicGoOn undoes a recover. Unlike a new panic, that keeps the frames where it happened.
+//
+//go:gort op reword_panic
+func letPanicGoOn(message string)
+
 func (t *T) conclude() {
 	t.stopClock()
 	failure, parentGoesOn := recover(), true
@@ -162,7 +168,11 @@ func (t *T) conclude() {
 	}
 	if failure != nil {
 		t.reportCrash()
-		panic(failure)
+		if failure == errExited {
+			panic(failure)
+		}
+		letPanicGoOn(fmt.Sprint(failure) + " [recovered, repanicked]")
+		return
 	}
 	t.report()
 	if !t.isParallel {
