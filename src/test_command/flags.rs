@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 /// Flags of package `testing`, which gets them with `test.` before their names.
 const SWITCHES: &str = "artifacts benchmem failfast fullpath short v";
-const SETTINGS: &str = "bench benchtime count cpu list outputdir parallel run shuffle skip timeout";
+const SETTINGS: &str = "bench benchtime cpu list outputdir run shuffle skip timeout";
 /// Flags of Go's build that change nothing here.
 const IDLE_SWITCHES: &str = "a buildvcs modcacherw trimpath";
 const IDLE_SETTINGS: &str = "gcflags mod vet";
@@ -73,6 +73,11 @@ impl Flags {
                 "tags" => flags.tags = Some(value()?),
                 "p" => {
                     flags.jobs = Some(value()?.parse().map_err(|_| "-p needs a number above 0")?)
+                }
+                "count" | "parallel" => {
+                    let number = value()?.parse::<u32>();
+                    let number = number.map_err(|_| format!("-{name} needs a whole number"))?;
+                    flags.pass(name, &number.to_string())
                 }
                 _ if is_among(SWITCHES, name) => flags.pass(name, joined.unwrap_or("true")),
                 _ if is_among(SETTINGS, name) => flags.pass(name, &value()?),

@@ -1,4 +1,5 @@
-//! `gort test`. What is expected here is what `go test` prints.
+//! `gort test`. What is expected here is what `go test` prints, but for the wording of errors, and
+//! that Go reports every failure of set-up first.
 
 use std::path::Path;
 
@@ -113,7 +114,11 @@ fn failures_are_reported_as_go_does() {
     assert_eq!(test(&dir, "-failfast -p 1 ./a ./b").1, format!("{failure}FAIL\tm/a\tT\nFAIL\n"));
     assert_eq!(test(&dir, "-tags special ./d").1, "exit status 3\nFAIL\tm/d\tT\nFAIL\n");
     assert_eq!(test(&dir, "./none").1, "FAIL\t./none [setup failed]\nFAIL\n");
-    for (arguments, why) in [("-run", "needs an argument"), ("-race", "does not have -race")] {
+    for (arguments, why) in [
+        ("-run", "needs an argument"),
+        ("-count x", "whole number"),
+        ("-race", "does not have -race"),
+    ] {
         let (status, _, errors) = test(&dir, arguments);
         assert!(status == 2 && errors.contains(why), "{errors}");
     }
