@@ -1,6 +1,6 @@
 //! The x86-64 code that Cranelift cannot write for us: stack checks and far jumps.
 
-use gort_runtime::abi::{LIMIT, SMALL_FRAME};
+use gort_runtime::abi::{FAULT_OPERANDS, LIMIT, SMALL_FRAME};
 
 use crate::ir::WORD;
 
@@ -32,6 +32,21 @@ pub(crate) fn veneer(target: usize, helper: Option<usize>) -> Vec<u8> {
     code.extend([0xFF, 0x25, 0, 0, 0, 0]); // jmp [rip]
     code.extend(target.to_le_bytes());
     code
+}
+
+/// Code that loads the arguments of the service `fault`.
+pub(crate) fn fault_arguments(code: u64) -> Vec<u8> {
+    let [first, second] = [FAULT_OPERANDS, FAULT_OPERANDS + WORD as i32].map(i32::to_le_bytes);
+    // mov rdi, code; mov rsi, [r15 + first]; mov rdx, [r15 + second]
+    [
+        &[0x48, 0xBF][..],
+        &code.to_le_bytes(),
+        &[0x49, 0x8B, 0xB7],
+        &first,
+        &[0x49, 0x8B, 0x97],
+        &second,
+    ]
+    .concat()
 }
 
 /// What goes directly in front of a function's body.

@@ -8,11 +8,11 @@ use foldhash::HashMap;
 use gort_runtime::abi::{self, Export, FrameMap, Image, Layouts, PointerMap, Site};
 use memmap2::MmapMut;
 
-use crate::arch::{PADDING, Prologue, veneer};
+use crate::arch::{PADDING, Prologue, fault_arguments, veneer};
 use crate::ir::WORD;
 use crate::lower::{Backend, Compiled, Symbols, Target};
 use crate::passes::Plan;
-use crate::{Error, FunctionId, Layout, Module, Operand, Type};
+use crate::{Error, FunctionId, Layout, Module, Operand, Service, Type};
 
 /// Below this many functions for each thread, starting one costs more than it saves.
 const FUNCTIONS_PER_THREAD: usize = 16;
@@ -186,14 +186,15 @@ impl Text {
 
     /// Adds the ways into the runtime, fills in the distances, and copies it all to its mapping.
     fn finish(&mut self) -> Result<MmapMut, Error> {
+        let way_in =
+            |service: Service| veneer(service.way_out().0, Some(service.helper() as usize));
         for (at, target, addend) in std::mem::take(&mut self.references) {
             let place = *self.places.entry(target).or_insert_with(|| {
                 let start = self.code.len().next_multiple_of(32);
                 self.code.resize(start, PADDING);
                 self.code.extend(match target {
-                    Target::Service(service) => {
-                        veneer(service.way_out().0, Some(service.helper() as usize))
-                    }
+                    Target::Service(service) => way_in(service),
+                    Target::Fault(code) => [fault_arguments(code), way_in(Service::Fault)].concat(),
                     Target::Pause => veneer(abi::pause().0, None),
                     Target::Morestack => veneer(abi::morestack().0, None),
                     Target::Function(_) => unreachable!("every function that is named is compiled"),

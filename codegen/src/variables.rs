@@ -17,25 +17,38 @@ pub(crate) fn vars(operands: &[Operand]) -> impl Iterator<Item = Var> {
         .filter_map(|&operand| if let Operand::Var(var) = operand { Some(var) } else { None })
 }
 
+/// Calls `visit` for each read of a variable that its block has not assigned yet.
+fn exposed_reads(function: &Function, flow: &Flow, mut visit: impl FnMut(BlockId, Var)) {
+    let mut assigned_in = vec![None; function.vars.len()];
+    for &id in &flow.order {
+        let block = &function[id];
+        let steps = block.insts.iter().map(|inst| (&inst.operands[..], &inst.results[..]));
+        for (operands, results) in steps.chain([(block.exit_operands(), &[][..])]) {
+            vars(operands)
+                .filter(|var| assigned_in[var.index()] != Some(id))
+                .for_each(|var| visit(id, var));
+            results.iter().for_each(|var| assigned_in[var.index()] = Some(id));
+        }
+    }
+}
+
+pub(crate) fn read_across_blocks(function: &Function, flow: &Flow) -> FixedBitSet {
+    let mut found = FixedBitSet::with_capacity(function.vars.len());
+    exposed_reads(function, flow, |_, var| found.insert(var.index()));
+    found
+}
+
 impl Variables {
     pub fn new(function: &Function, flow: &Flow) -> Self {
         let count = function.vars.len();
         let (mut shared, mut number) = (Vec::new(), vec![None; count]);
-        let mut assigned_in = vec![None; count];
-        let mut reads = vec![Vec::new(); function.blocks.len()];
-        for &id in &flow.order {
-            let block = &function[id];
-            let steps = block.insts.iter().map(|inst| (&inst.operands[..], &inst.results[..]));
-            for (operands, results) in steps.chain([(block.exit_operands(), &[][..])]) {
-                for var in vars(operands).filter(|var| assigned_in[var.index()] != Some(id)) {
-                    reads[id.index()].push(*number[var.index()].get_or_insert_with(|| {
-                        shared.push(var);
-                        shared.len() - 1
-                    }));
-                }
-                results.iter().for_each(|var| assigned_in[var.index()] = Some(id));
-            }
-        }
+        let mut reads = vec![smallvec::SmallVec::<[usize; 4]>::new(); function.blocks.len()];
+        exposed_reads(function, flow, |block, var| {
+            reads[block.index()].push(*number[var.index()].get_or_insert_with(|| {
+                shared.push(var);
+                shared.len() - 1
+            }));
+        });
 
         let mut live_in = vec![FixedBitSet::with_capacity(shared.len()); function.blocks.len()];
         let (mut live, mut changed) = (FixedBitSet::with_capacity(shared.len()), true);

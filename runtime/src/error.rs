@@ -132,18 +132,32 @@ pub struct Panic {
     /// What it was.
     pub fault: Fault,
     /// The panics that were in flight and that it replaced, oldest first.
-    pub replaced: Vec<Fault>,
+    pub replaced: Vec<Replaced>,
+    /// It was recovered, and raised again.
+    pub repanicked: bool,
     /// The goroutine's number.
     pub goroutine: u64,
     /// Where it was raised. For a Rust goroutine, this is where the goroutine was started.
     pub traceback: Traceback,
 }
 
+/// A panic during whose deferred calls another was raised.
+#[derive(Clone, Debug)]
+pub struct Replaced {
+    /// What it was.
+    pub fault: Fault,
+    /// Whether it had been recovered.
+    pub recovered: bool,
+}
+
 impl fmt::Display for Panic {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        self.replaced.iter().try_for_each(|fault| write!(f, "panic: {fault}\n\t"))?;
+        for Replaced { fault, recovered } in &self.replaced {
+            write!(f, "panic: {fault}{}\n\t", if *recovered { " [recovered]" } else { "" })?;
+        }
+        let again = if self.repanicked { " [recovered, repanicked]" } else { "" };
         let Self { fault, goroutine, traceback, .. } = self;
-        write!(f, "panic: {fault}\n\ngoroutine {goroutine} [running]:\n{traceback}")
+        write!(f, "panic: {fault}{again}\n\ngoroutine {goroutine} [running]:\n{traceback}")
     }
 }
 

@@ -44,7 +44,7 @@ pub use compiled::{
     Argument, Call, Extern, Heap, Instance, Program, Returns, Scalar, Stats, Value, abi,
 };
 pub use config::{Config, ConfigError, Scan};
-pub use error::{Blocked, Error, Fault, Frame, Panic, Traceback};
+pub use error::{Blocked, Error, Fault, Frame, Panic, Replaced, Traceback};
 pub use futures::{
     Channel, Closed, Cond, Mutex, MutexGuard, Once, ReadGuard, RwMutex, Select, WaitGroup,
     WriteGuard, block_on, go, sleep, yield_now,

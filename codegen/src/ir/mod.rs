@@ -352,6 +352,10 @@ impl Function {
         self.blocks.iter().flat_map(|block| &block.insts)
     }
 
+    pub(crate) fn calls(&self, callee: FunctionId) -> bool {
+        self.insts().any(|inst| inst.callee() == Some(callee))
+    }
+
     /// The number of its instructions.
     pub(crate) fn size(&self) -> usize {
         self.blocks.iter().map(|block| block.insts.len()).sum()

@@ -40,6 +40,7 @@ pub(super) struct Lowering<'a, 'b> {
     pub flow: &'a Flow,
     pub liveness: &'a Liveness<'a>,
     pub frame: Frame<'a>,
+    bindings: Vec<Binding>,
     pub imports: HashMap<Target, clif::FuncRef>,
     /// Each block that an edge has reached, and where it expects its pointers.
     pub entries: Vec<Option<(clif::Block, Whereabouts)>>,
@@ -55,8 +56,13 @@ pub(super) fn machine_type(ty: Type) -> clif::Type {
     [types::I8, types::I16, types::I32, types::I64, types::F32, types::F64, types::I64][ty as usize]
 }
 
-pub(super) fn variable(var: Var) -> Variable {
-    Variable::from_u32(var.0)
+/// Where a variable's value is kept while a function is lowered.
+#[derive(Clone, Copy)]
+pub(super) enum Binding {
+    /// Cranelift keeps a table of all blocks for each of these.
+    Shared(Variable),
+    /// It is read only in blocks that have assigned it.
+    Local(Option<Value>),
 }
 
 impl<'a, 'b> Lowering<'a, 'b> {
@@ -70,7 +76,11 @@ impl<'a, 'b> Lowering<'a, 'b> {
     ) -> Self {
         builder.func.signature =
             signature(function.param_types(), function.results.iter().copied());
-        function.vars.iter().for_each(|var| _ = builder.declare_var(machine_type(var.ty)));
+        let mut bindings = vec![Binding::Local(None); function.vars.len()];
+        for var in crate::variables::read_across_blocks(function, flow).ones() {
+            bindings[var] =
+                Binding::Shared(builder.declare_var(machine_type(function.vars[var].ty)));
+        }
         let mut new_slot = |size: usize| {
             builder.create_sized_stack_slot(StackSlotData::new(
                 StackSlotKind::ExplicitSlot,
@@ -97,6 +107,7 @@ impl<'a, 'b> Lowering<'a, 'b> {
                 placeholders: HashMap::default(),
                 targets: Vec::new(),
             },
+            bindings,
             imports: HashMap::default(),
             entries: vec![None; function.blocks.len()],
             bridges: Vec::new(),
@@ -117,7 +128,7 @@ impl<'a, 'b> Lowering<'a, 'b> {
         self.builder.append_block_params_for_function_params(start);
         self.builder.switch_to_block(start);
         for (index, param) in self.builder.block_params(start).to_vec().into_iter().enumerate() {
-            self.builder.def_var(variable(Var(index as u32)), param);
+            self.bind(Var(index as u32), param);
         }
         self.null_the_slots();
         self.jump(BlockId(0));
@@ -152,6 +163,20 @@ impl<'a, 'b> Lowering<'a, 'b> {
         self.lower_exit(block.exit.as_ref().expect("the verifier has seen that it ends"));
         self.build_bridges();
         true
+    }
+
+    pub fn bind(&mut self, var: Var, value: Value) {
+        match &mut self.bindings[var.index()] {
+            Binding::Shared(variable) => self.builder.def_var(*variable, value),
+            Binding::Local(latest) => *latest = Some(value),
+        }
+    }
+
+    pub fn bound(&mut self, var: Var) -> Value {
+        match self.bindings[var.index()] {
+            Binding::Shared(variable) => self.builder.use_var(variable),
+            Binding::Local(latest) => latest.expect("this block has assigned it"),
+        }
     }
 
     /// A new block that is as cold as the current one, or colder.

@@ -10,7 +10,9 @@ use cranelift_codegen::ir::{
 };
 use cranelift_codegen::isa::CallConv;
 use fixedbitset::FixedBitSet;
-use gort_runtime::abi::{CURSORS, Cursor, FaultCode, INTERRUPT, LIMIT, POLL, SCRATCH};
+use gort_runtime::abi::{
+    CURSORS, Cursor, FAULT_OPERANDS, FaultCode, INTERRUPT, LIMIT, POLL, SCRATCH,
+};
 use smallvec::SmallVec;
 
 use super::Target;
@@ -46,6 +48,7 @@ impl<'a> Lowering<'a, '_> {
                 Target::Service(service) => {
                     signature(service.params().iter().copied(), service.results().iter().copied())
                 }
+                Target::Fault(_) => signature([], []),
                 Target::Pause | Target::Morestack => Signature::new(CallConv::PreserveAll),
             };
             let name = clif::UserExternalName::new(0, self.frame.targets.len() as u32);
@@ -182,23 +185,26 @@ impl<'a> Lowering<'a, '_> {
 
     /// A check, or that of a division.
     pub fn check(&mut self, op: Op, operands: &[Operand], live: &'a FixedBitSet) {
-        let zero = Operand::from(0);
-        let (passes, code, details) = match (op, operands) {
-            (Op::CheckNil, &[pointer]) => {
-                (self.value(pointer), FaultCode::Nil as u64, [zero, zero])
+        let (passes, code, details): (_, _, &[_]) = match (op, operands) {
+            (Op::CheckNil, &[pointer]) => (self.value(pointer), FaultCode::Nil as u64, &[]),
+            (Op::CheckIndex, _) => {
+                (self.compute(Op::LtU, operands, Type::I8), FaultCode::Index as u64, operands)
             }
-            (Op::CheckIndex, &[index, len]) => {
-                (self.compute(Op::LtU, operands, Type::I8), FaultCode::Index as u64, [index, len])
+            (Op::Check, &[passes, Operand::Const(_, code), ref details @ ..]) => {
+                (self.value(passes), FaultCode::FirstCheck as u64 + code, details)
             }
-            (Op::Check, &[passes, Operand::Const(_, code), x, y]) => {
-                (self.value(passes), FaultCode::FirstCheck as u64 + code, [x, y])
-            }
-            _ => (self.value(operands[1]), FaultCode::DivideByZero as u64, [zero, zero]),
+            _ => (self.value(operands[1]), FaultCode::DivideByZero as u64, &[]),
         };
+        // As arguments, the operands would tie the hot path's values to certain registers.
         self.aside(passes, false, |this, _| {
-            let arguments = this.values(&[Operand::Const(Type::I64, code), details[0], details[1]]);
-            let fault = Callee::Direct(this.import(Target::Service(Service::Fault)));
-            this.invoke(fault, &arguments, live, true);
+            let thread = this.builder.ins().get_pinned_reg(I64);
+            for (value, offset) in
+                this.values(details).into_iter().zip((FAULT_OPERANDS..).step_by(8))
+            {
+                this.builder.ins().store(plain(), value, thread, offset);
+            }
+            let fault = Callee::Direct(this.import(Target::Fault(code)));
+            this.invoke(fault, &[], live, true);
             this.builder.ins().trap(NEVER);
         });
     }

@@ -55,6 +55,8 @@ impl Symbols {
 pub(crate) enum Target {
     Function(FunctionId),
     Service(Service),
+    /// The service `fault` with this code, and with the operands that the thread's state has.
+    Fault(u64),
     Pause,
     Morestack,
 }

@@ -8,7 +8,7 @@ use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{self as clif, InstBuilder, Value};
 use fixedbitset::FixedBitSet;
 
-use super::body::{Lowering, variable};
+use super::body::Lowering;
 use super::memory::plain;
 use crate::ir::WORD;
 use crate::liveness::{Liveness, Stop};
@@ -49,26 +49,25 @@ impl Lowering<'_, '_> {
         if !self.here.in_register.put(item) {
             let home = self.home(item);
             let pointer = self.builder.ins().load(I64, plain(), home, 0);
-            self.builder.def_var(variable(self.liveness.vars[item]), pointer);
+            self.bind(self.liveness.vars[item], pointer);
         }
     }
 
     fn store_at_home(&mut self, item: usize) {
         if !self.here.at_home.put(item) {
-            let (pointer, home) =
-                (self.builder.use_var(variable(self.liveness.vars[item])), self.home(item));
+            let (pointer, home) = (self.bound(self.liveness.vars[item]), self.home(item));
             self.builder.ins().store(plain(), pointer, home, 0);
         }
     }
 
     pub fn read(&mut self, var: Var) -> Value {
         self.liveness.item(var).inspect(|&item| self.load_from_home(item));
-        self.builder.use_var(variable(var))
+        self.bound(var)
     }
 
     pub fn define(&mut self, var: Var, value: Value) {
         self.liveness.item(var).inspect(|&item| self.here.set(item, true, false));
-        self.builder.def_var(variable(var), value);
+        self.bind(var, value);
     }
 
     /// Gets ready for a stop. If the stack `may_move`, what registers hold is not used again.

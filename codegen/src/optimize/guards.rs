@@ -70,7 +70,8 @@ pub(super) fn insert(optimizer: &Optimizer, module: &mut Module, id: FunctionId)
         }
     }
     !guards.is_empty()
-        && inline::replace_calls(&mut module[id], |callee, repeats| {
+        && inline::replace_calls(&mut module[id], |call, repeats| {
+            let callee = call.callee()?;
             let (_, guard) =
                 guards.iter().find(|&&(known, _)| known == callee && (repeats || callee == id))?;
             guard.as_ref().map(|(template, guard)| (guard, template))

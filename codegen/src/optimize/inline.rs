@@ -18,6 +18,10 @@ const LOOP_BUDGET: usize = 110;
 /// For a callee that then needs no code of its own: one that is named only in this loop or wrapper,
 /// or a closure that is called where it is made, which also frees what it captures.
 const SOLE_BUDGET: usize = 400;
+/// Inlining what costs no more than this hardly adds to the code.
+const TINY: usize = 16;
+/// What other callees may add to a caller, besides a quarter of what it has. Compiling takes time.
+pub(super) const GROWTH: usize = 150;
 const RECURSION_BUDGET: usize = 60;
 const CALL_COST: usize = 8;
 const MAX_CALLEE_FRAME: usize = 512;
@@ -70,21 +74,25 @@ fn cost(function: &Function) -> usize {
 }
 
 /// Inlines the callees that are worth it, and says whether there were any.
-pub(super) fn callees(optimizer: &Optimizer, module: &mut Module, job: &Job) -> bool {
+pub(super) fn callees(optimizer: &Optimizer, module: &mut Module, job: &mut Job) -> bool {
     let mut caller = std::mem::take(&mut module[job.id]);
     let (mut size, is_wrapper) = (caller.size(), caller.wrapper);
-    let inlined = replace_calls(&mut caller, |callee, repeats| {
+    let inlined = replace_calls(&mut caller, |call, repeats| {
+        let callee = call.callee()?;
         let template = optimizer.known(callee)?.template.as_ref()?;
         let is_sole = optimizer.mentions.get(callee.index()) == Some(&1);
+        let is_closure = job.closures.contains(&callee);
+        let is_sole = is_sole && optimizer.is_original(job.id) && (call.inlined == 0 || is_closure);
         let budget = match () {
-            _ if is_sole && (repeats || is_wrapper) => SOLE_BUDGET,
-            _ if is_sole && job.closures.contains(&callee) && optimizer.is_original(job.id) => {
-                SOLE_BUDGET
-            }
-            _ if repeats || job.closures.contains(&callee) => LOOP_BUDGET,
+            _ if is_sole && (repeats || is_wrapper || is_closure) => SOLE_BUDGET,
+            _ if repeats || is_closure => LOOP_BUDGET,
             _ => BUDGET,
         };
-        (template.cost <= budget && size < MAX_CALLER).then(|| size += template.cost)?;
+        (template.cost <= budget && size < MAX_CALLER).then_some(())?;
+        if template.cost > TINY && !is_sole {
+            job.growth = job.growth.checked_sub(template.cost - TINY)?;
+        }
+        size += template.cost;
         Some((&module[callee], template))
     });
     module[job.id] = caller;
@@ -93,20 +101,20 @@ pub(super) fn callees(optimizer: &Optimizer, module: &mut Module, job: &Job) -> 
 
 /// Inlines a small function into itself, once, and says whether it did.
 pub(super) fn recursion(module: &mut Module, id: FunctionId) -> bool {
-    let recurs = module[id].insts().any(|inst| inst.callee() == Some(id));
-    let template = recurs.then(|| Template::of(module, id)).flatten();
+    let template = module[id].calls(id).then(|| Template::of(module, id)).flatten();
     let Some(template) = template.filter(|template| template.cost <= RECURSION_BUDGET) else {
         return false;
     };
     let body = module[id].clone();
-    replace_calls(&mut module[id], |callee, _| (callee == id).then_some((&body, &template)))
+    replace_calls(&mut module[id], |call, _| {
+        (call.callee() == Some(id)).then_some((&body, &template))
+    })
 }
 
-/// Puts a body in place of each call for which `choose`, given the callee and whether the call is in
-/// a loop, has one. It says whether it had any.
+/// Puts a body in place of each call for which `choose`, given the call and whether it is in a loop, has one. It says whether it had any.
 pub(super) fn replace_calls<'a>(
     caller: &mut Function,
-    mut choose: impl FnMut(FunctionId, bool) -> Option<(&'a Function, &'a Template)>,
+    mut choose: impl FnMut(&Inst, bool) -> Option<(&'a Function, &'a Template)>,
 ) -> bool {
     if caller.opaque || caller.insts().all(|inst| inst.callee().is_none()) {
         return false;
@@ -121,7 +129,7 @@ pub(super) fn replace_calls<'a>(
         let mut block = original;
         let (insts, exit) = (std::mem::take(&mut caller[block].insts), caller[block].exit.take());
         for inst in insts {
-            let chosen = inst.callee().and_then(|callee| choose(callee, in_loop[original.index()]));
+            let chosen = choose(&inst, in_loop[original.index()]);
             match chosen
                 .filter(|(callee, _)| caller.inlined.len() + callee.inlined.len() < u16::MAX.into())
             {

@@ -39,6 +39,8 @@ struct Known {
 struct Job {
     id: FunctionId,
     rounds: usize,
+    /// How much inlining may still add to it.
+    growth: usize,
     /// The closures that it calls where it makes them.
     closures: Vec<FunctionId>,
 }
@@ -88,7 +90,8 @@ impl Optimizer {
                 Some(id) => {
                     self.known.insert(id, None);
                     (self.prepare)(module, id);
-                    Job { id, rounds: 0, closures: self.simplify(module, id) }
+                    let closures = self.simplify(module, id);
+                    Job { id, rounds: 0, growth: inline::GROWTH + module[id].size() / 4, closures }
                 }
                 None => {
                     let Some((mut job, callers_wanted)) = jobs.pop() else { return };
@@ -141,8 +144,8 @@ impl Optimizer {
             self.simplify(module, id);
         }
         let steering = Steering::of(&module[id], id, &self.known);
-        let (template, never_returns) =
-            (Template::of(module, id), cold::never_returns(&module[id]));
+        let template = Template::of(module, id).filter(|_| !module[id].calls(id));
+        let never_returns = cold::never_returns(&module[id]);
         self.known.insert(id, Some(Known { template, escapes, steering, never_returns }));
     }
 }

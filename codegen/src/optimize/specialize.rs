@@ -70,7 +70,7 @@ impl Steering {
             return this;
         }
         let assignments = assignments(function);
-        let recurs = function.insts().any(|inst| inst.callee() == Some(id));
+        let recurs = function.calls(id);
         let mut note = |operand: Operand, repeats: bool| {
             if let Operand::Var(var) = operand
                 && var.index() < function.params

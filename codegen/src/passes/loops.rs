@@ -48,9 +48,15 @@ pub(super) fn reshape(function: &mut Function) {
 fn unroll(function: &mut Function, id: BlockId) {
     let Some(side) = function[id].targets().iter().position(|&target| target == id) else { return };
     if is_straight(&function[id], MAX_UNROLLED) {
+        let leave = Some(Exit::Jump(function[id].targets()[1 - side]));
+        // A way out that is cold is not laid between the copies.
+        let aside = BlockId(function.blocks.len() as u32);
+        function.blocks.push(Block { exit: leave, cold: true, ..Block::default() });
         for _ in 1..UNROLLING {
+            let copy = BlockId(function.blocks.len() as u32);
             function.blocks.push(function[id].clone());
-            function[id].targets_mut()[side] = BlockId(function.blocks.len() as u32 - 1);
+            let targets = function[id].targets_mut();
+            (targets[side], targets[1 - side]) = (copy, aside);
         }
     }
 }

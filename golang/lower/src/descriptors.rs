@@ -1,7 +1,8 @@
 //! Type descriptors, as `internal/abi` declares them, and their method tables.
 //!
-//! A method gets a slot the first time that it is used through an interface, and has that slot in
-//! every table. Only such methods, of types that have a descriptor, are compiled for interfaces.
+//! A method gets a slot the first time that an interface asks for it, and has that slot in every
+//! table. It is compiled for interfaces only if it is also called through one, and only for types
+//! that have a descriptor.
 
 use std::sync::Arc;
 
@@ -12,10 +13,17 @@ use gort_golang::syntax::ChanDir;
 use gort_golang::types::{Basic, Class, Lookup, MemberName, Type, TypeId};
 
 use crate::Body;
+use crate::reflection::Need;
 use crate::shapes::{int, truth};
 
-/// An entry of a method table is the address of code, or zero.
+/// An entry of a method table is the address of code, [`NEVER_CALLED`] or zero.
 const ENTRY: usize = 8;
+const NEVER_CALLED: usize = 1;
+
+pub(crate) struct Selector {
+    slot: usize,
+    is_called: bool,
+}
 
 pub(crate) struct Described {
     ty: TypeId,
@@ -23,7 +31,7 @@ pub(crate) struct Described {
     is_written: bool,
     /// How many of the program's needs it has been given.
     supplied: usize,
-    /// Its methods that have no entry yet.
+    /// Its methods that have no code yet.
     methods: Vec<Arc<Lookup>>,
 }
 
@@ -135,7 +143,7 @@ impl Body<'_, '_> {
     pub fn selector(&mut self, method: (MemberName, TypeId)) -> usize {
         let selectors = &mut self.world.tables.selectors;
         let next = selectors.len();
-        *selectors.entry(method).or_insert(next)
+        selectors.entry(method).or_insert(Selector { slot: next, is_called: false }).slot
     }
 
     fn entry_offset(&mut self, slot: usize) -> usize {
@@ -146,6 +154,7 @@ impl Body<'_, '_> {
     /// Where, in a descriptor, the code of a method is.
     pub fn code_offset(&mut self, method: (MemberName, TypeId)) -> usize {
         let slot = self.selector(method);
+        self.world.tables.selectors.insert(method, Selector { slot, is_called: true });
         self.entry_offset(slot)
     }
 
@@ -161,11 +170,15 @@ impl Body<'_, '_> {
                 self.describe(ty, data, &methods);
                 progressed = true;
             }
+            let calls_any = self.world.tables.needs.contains(&Need::Methods);
             methods.retain(|method| {
-                let slot = self.world.tables.selectors.get(&(method.name, method.ty)).copied();
-                slot.inspect(|&slot| self.add_entry(ty, data, slot, method));
-                progressed |= slot.is_some();
-                slot.is_none()
+                let selector = self.world.tables.selectors.get(&(method.name, method.ty));
+                let Some(&Selector { slot, is_called }) = selector else { return true };
+                let is_called = is_called || calls_any && method.name.package.is_none();
+                let code = is_called.then(|| self.interface_entry(ty, method).into());
+                self.set_entry(data, slot, code.unwrap_or(int(NEVER_CALLED)));
+                progressed |= is_called;
+                !is_called
             });
             let described = &mut self.world.tables.described[index];
             let needs = &self.world.tables.needs;
@@ -180,13 +193,13 @@ impl Body<'_, '_> {
         progressed
     }
 
-    fn add_entry(&mut self, ty: TypeId, data: DataId, slot: usize, method: &Lookup) {
-        let (code, offset) = (self.interface_entry(ty, method), self.entry_offset(slot));
+    fn set_entry(&mut self, data: DataId, slot: usize, code: Operand) {
+        let offset = self.entry_offset(slot);
         if self.code.module[data].bytes.len() < offset + ENTRY {
             self.code.module[data].bytes.resize(offset + ENTRY, 0);
             self.fill_descriptor(data, &[("Slots", vec![int(slot + 1)])]);
         }
-        write(&mut self.code.module[data], offset, code.into());
+        write(&mut self.code.module[data], offset, code);
     }
 
     fn describe(&mut self, ty: TypeId, data: DataId, methods: &[Arc<Lookup>]) {

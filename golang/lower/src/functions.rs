@@ -5,8 +5,8 @@ use std::sync::Arc;
 use gort_codegen::Type::Ptr;
 use gort_codegen::{DataId, Exit, FunctionId, Op, Operand, Service, Type as Scalar};
 use gort_golang::syntax::{Expr, ExprId, FuncId};
-use gort_golang::types::{Lookup, Member, Signature, TypeId, Types};
-use gort_golang::{Function, ObjectId, ObjectKind};
+use gort_golang::types::{Lookup, Member, Signature, Type, TypeId, Types};
+use gort_golang::{Function, ObjectId, ObjectKind, PackageId};
 
 use crate::calls::Callee;
 use crate::places::{At, Place};
@@ -92,18 +92,35 @@ impl<'p> Body<'_, 'p> {
     fn function_name(&self, source: &Function, receiver: Option<TypeId>) -> String {
         let program = &*self.world.program;
         let own = source.object.map_or("", |object| program.text(program[object].name));
-        let (package, generic) = (
-            &program[source.package].path,
-            if source.type_params.is_empty() { "" } else { "[...]" },
-        );
-        let Some(receiver) = receiver.map(|ty| program.type_string(ty)) else {
-            return format!("{package}.{own}{generic}");
+        let generic = if source.type_params.is_empty() { "" } else { "[...]" };
+        match receiver {
+            Some(receiver) => self.method_name(receiver, own),
+            None => format!("{}.{own}{generic}", self.package_prefix(source.package)),
+        }
+    }
+
+    /// As in Go's symbols, a dot after the last slash is escaped, so that the first one ends the path.
+    fn package_prefix(&self, package: PackageId) -> String {
+        let path = &self.world.program[package].path;
+        let (folders, last) = path.split_at(path.rfind('/').unwrap_or(0));
+        format!("{folders}{}", last.replace('.', "%2e"))
+    }
+
+    fn method_name(&self, receiver: TypeId, own: &str) -> String {
+        let program = &*self.world.program;
+        let base = if let Type::Pointer(base) = program[receiver] { base } else { receiver };
+        let Type::Named { decl, ref args } = program[base] else {
+            return format!("{}.{own}", program.type_string(receiver));
         };
-        let base = receiver.split(['.', '[']).nth(1).unwrap_or_default();
-        if receiver.starts_with('*') {
-            format!("{package}.(*{base}{generic}).{own}")
+        let object = &program[program[decl].object];
+        let package =
+            object.package.map_or(String::new(), |package| self.package_prefix(package) + ".");
+        let name =
+            program.text(object.name).to_owned() + if args.is_empty() { "" } else { "[...]" };
+        if base == receiver {
+            format!("{package}{name}.{own}")
         } else {
-            format!("{package}.{base}{generic}.{own}")
+            format!("{package}(*{name}).{own}")
         }
     }
 
@@ -353,11 +370,7 @@ impl<'p> Body<'_, 'p> {
         if let Some(&known) = self.world.tables.interface_entries.get(&(ty, method.name)) {
             return known;
         }
-        let name = format!(
-            "{}.{}",
-            self.program().type_string(ty),
-            self.world.program.text(method.name.name)
-        );
+        let name = self.method_name(ty, self.world.program.text(method.name.name));
         let id = self.declare_function(name, &[Ptr], method.ty);
         self.world.tables.interface_entries.insert((ty, method.name), id);
         self.forwarder(id, 1, |body, data| {
@@ -392,9 +405,10 @@ impl<'p> Body<'_, 'p> {
 
     /// `T.m`.
     pub fn method_expr(&mut self, selector: ExprId, base: ExprId, ty: TypeId) -> Value {
-        let (receiver, name) = (self.type_of(base), self.inner_name(".method"));
-        let (method, id) =
-            (self.selected(selector, receiver), self.declare_function(name, &[Ptr], ty));
+        let receiver = self.type_of(base);
+        let method = self.selected(selector, receiver);
+        let name = self.method_name(receiver, self.world.program.text(method.name.name));
+        let id = self.declare_function(name, &[Ptr], ty);
         let leading = 1 + self.shape(receiver).scalars().len();
         self.forwarder(id, leading, |body, params| {
             let receiver = body.as_place(Value { ty: receiver, parts: params[1..].into() });
@@ -407,10 +421,16 @@ impl<'p> Body<'_, 'p> {
     pub fn method_value(&mut self, selector: ExprId, base: ExprId, ty: TypeId) -> Value {
         let receiver = self.place(base);
         let method = self.selected(selector, receiver.ty);
+        let of_interface = self.method_name(receiver.ty, self.world.program.text(method.name.name));
         let Callee { code, leading } = self.method(receiver, &method, true);
-        let large_receiver = self.large_receiver(&method);
-        let (words, name) = ([&[code], &leading[..]].concat(), self.inner_name(".bound"));
+        let name = if let Operand::Function(id) = code {
+            &self.code.module[id].name
+        } else {
+            &of_interface
+        };
+        let (words, name) = ([&[code], &leading[..]].concat(), format!("{name}-fm"));
         let (types, id) = (self.scalars(&words), self.declare_function(name, &[Ptr], ty));
+        let large_receiver = self.large_receiver(&method);
         self.forwarder(id, 1, |body, closure| {
             let mut leading = body.unpack_closure(closure[0], &types);
             let loaded = leading.remove(0);
@@ -430,10 +450,8 @@ impl<'p> Body<'_, 'p> {
     ) -> Vec<Operand> {
         let nothing =
             Signature { params: Types::default(), results: Types::default(), variadic: false };
-        let (ty, name) = (
-            self.program().intern(gort_golang::types::Type::Func(nothing)),
-            self.code.function().name.clone(),
-        );
+        let (ty, name) =
+            (self.program().intern(Type::Func(nothing)), self.code.function().name.clone());
         let is_variable = |word: &Operand| matches!(word, Operand::Var(_));
         let captured: Vec<_> = words.iter().copied().filter(is_variable).collect();
         let (types, id) = (self.scalars(&captured), self.declare_function(name, &[Ptr], ty));

@@ -32,6 +32,7 @@ mod start;
 mod stmts;
 mod strings;
 mod switches;
+mod tables;
 
 use std::collections::VecDeque;
 use std::rc::Rc;
@@ -44,7 +45,7 @@ use gort_golang::types::{MemberName, TypeId, Types};
 use gort_golang::{Errors, Function, Loader, ObjectId, Program, with_deep_stack};
 use gort_runtime::Extern;
 
-use crate::descriptors::Described;
+use crate::descriptors::{Described, Selector};
 use crate::places::Place;
 use crate::ranges::RangeBody;
 use crate::reflection::{AdapterKey, Need};
@@ -127,8 +128,8 @@ struct Tables {
     described: Vec<Described>,
     comparers: HashMap<TypeId, DataId>,
     map_types: HashMap<TypeId, DataId>,
-    /// The slot of each method that is used through an interface.
-    selectors: HashMap<(MemberName, TypeId), usize>,
+    /// The slot of each method that an interface asks for.
+    selectors: HashMap<(MemberName, TypeId), Selector>,
     interface_entries: HashMap<(TypeId, MemberName), FunctionId>,
     needs: Vec<Need>,
     unnamed_types: Option<DataId>,

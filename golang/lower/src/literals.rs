@@ -15,8 +15,7 @@ impl Body<'_, '_> {
         match self.kind(ty) {
             Type::Pointer(pointee) => Value::scalar(ty, self.new_composite(pointee, elements)),
             Type::Slice(elem) => {
-                let len =
-                    self.indexed(elements).iter().map(|&(index, _)| index + 1).max().unwrap_or(0);
+                let len = self.literal_len(elements);
                 let array = self.program().intern(Type::Array { len: len as u64, elem });
                 Value {
                     ty,
@@ -27,12 +26,13 @@ impl Body<'_, '_> {
                 let map_type = self.map_type(ty);
                 let map =
                     Value::scalar(ty, self.op(Service::MakeMap, (map_type, int(elements.len()))));
+                let entry = |element| Some((self.split(element).0?, self.split(element).1));
+                let entries: Vec<_> = elements.iter().filter_map(entry).collect();
+                if self.fill_from_table(&map, &entries).is_some() {
+                    return map;
+                }
                 let key_place = self.scratch(key_type);
-                for (key, value) in elements
-                    .iter()
-                    .filter_map(|element| Some((self.split(element).0?, self.split(element).1)))
-                    .collect::<Vec<_>>()
-                {
+                for (key, value) in entries {
                     let (key, value) =
                         (self.expr_as(key, key_type), self.expr_as(value, value_type));
                     self.store(&Place::memory(key_type, key_place), &key);
@@ -43,6 +43,7 @@ impl Body<'_, '_> {
                 }
                 map
             }
+            _ if let Some(table) = self.table(ty, elements) => Value::scalar(ty, table),
             _ => {
                 let place = self.temporary(ty, "");
                 self.clear(&place);
@@ -58,9 +59,17 @@ impl Body<'_, '_> {
             let value = self.composite(ty, elements);
             return self.boxed(&value);
         }
+        if let Some(table) = self.table(ty, elements) {
+            return table;
+        }
         let address = self.allocate(ty);
         self.fill(&Place::memory(ty, address), elements);
         address
+    }
+
+    /// The length of a slice with these elements.
+    pub fn literal_len(&self, elements: Exprs) -> usize {
+        self.indexed(elements).iter().map(|&(index, _)| index + 1).max().unwrap_or(0)
     }
 
     fn split(&self, element: ExprId) -> (Option<ExprId>, ExprId) {
@@ -72,7 +81,7 @@ impl Body<'_, '_> {
     }
 
     /// The index of each element of an array, or of each field of a struct, with its value.
-    fn indexed(&self, elements: Exprs) -> Vec<(usize, ExprId)> {
+    pub fn indexed(&self, elements: Exprs) -> Vec<(usize, ExprId)> {
         let (program, mut next) = (&*self.world.program, 0);
         let index_of = |key| match program.constant(key) {
             Some(constant) => constant

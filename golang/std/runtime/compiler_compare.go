@@ -29,8 +29,10 @@ func sameBytes(a, b unsafe.Pointer, n int) bool {
 		return n == 0 || difference[uint8](a, b, 0)|difference[uint8](a, b, n>>1)|difference[uint8](a, b, n-1) == 0
 	case n <= 8:
 		return difference[uint32](a, b, 0)|difference[uint32](a, b, n-4) == 0
+	case a == b:
+		return true
 	case n > longText:
-		return a == b || compareBytes(a, b, n) == 0
+		return compareBytes(a, b, n) == 0
 	}
 	for at := 0; at < n-8; at += 8 {
 		if difference[uint64](a, b, at) != 0 {

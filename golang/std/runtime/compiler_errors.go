@@ -147,32 +147,44 @@ func (f *fault) fill(template string) string {
 //go:gort op reword_panic
 func rewordPanic(message string)
 
+//go:gort op replaced_panic
+func replacedPanic(value *any) bool
+
+//go:gort op reword_replaced
+func rewordReplaced(message string)
+
 // explainPanic is called by the outermost frame of a goroutine that is unwinding.
 func explainPanic(isMain bool) {
-	var text []byte
-	switch value := recover().(type) {
-	case nil:
+	value := recover()
+	if value == nil {
 		// It is a Goexit. That of main leaves the program to the other goroutines.
 		if isMain {
 			select {}
 		}
 		return
-	case error:
-		text = append(text, value.Error()...)
-	case interface{ String() string }:
-		text = append(text, value.String()...)
-	default:
-		parts := abi.Unpack(value)
-		switch t := parts.Type; {
-		case t.Kind > abi.Complex128 && t.Kind != abi.String:
-			text = appendAddress(append(append(append(text, '('), t.String...), ") "...), parts.Data)
-		case t.PkgPath == "":
-			text = appendValue(text, parts)
-		case t.Kind == abi.String:
-			text = append(appendValue(append(append(text, t.String...), `("`...), parts), `")`...)
-		default:
-			text = append(appendValue(append(append(text, t.String...), '('), parts), ')')
-		}
 	}
-	rewordPanic(frozen(text))
+	rewordPanic(describePanic(value))
+	for replacedPanic(&value) {
+		rewordReplaced(describePanic(value))
+	}
+}
+
+//go:noinline
+func describePanic(value any) string {
+	switch value := value.(type) {
+	case error:
+		return value.Error()
+	case interface{ String() string }:
+		return value.String()
+	}
+	switch parts := abi.Unpack(value); {
+	case parts.Type.Kind > abi.Complex128 && parts.Type.Kind != abi.String:
+		return "(" + parts.Type.String + ") " + frozen(appendAddress(nil, parts.Data))
+	case parts.Type.PkgPath == "":
+		return frozen(appendValue(nil, parts))
+	case parts.Type.Kind == abi.String:
+		return parts.Type.String + `("` + *(*string)(parts.Data) + `")`
+	default:
+		return parts.Type.String + "(" + frozen(appendValue(nil, parts)) + ")"
+	}
 }

@@ -16,6 +16,15 @@ func growSlice(old unsafe.Pointer, length, capacity, wanted, layout, size int) (
 	return abi.Grow(old, length, capacity, wanted, layout, size)
 }
 
+// linkTable sets the pointers in a copy of a long literal that lead to its own parts.
+//
+//go:noinline
+func linkTable(table unsafe.Pointer, offsets []struct{ pointer, target int }) {
+	for _, offset := range offsets {
+		*(*unsafe.Pointer)(unsafe.Add(table, offset.pointer)) = unsafe.Add(table, offset.target)
+	}
+}
+
 func checkUnsafeLength(data unsafe.Pointer, length, most, size int, isString bool) {
 	wraps := data != nil && uintptr(length*size) > -uintptr(data)
 	if outOfRange := uint(length) > uint(most) || wraps; outOfRange || data == nil && length != 0 {

@@ -33,6 +33,9 @@ pub const GLOBALS: i32 = offset_of!(Anchor, globals) as i32;
 /// The address of the thread's [`Cursor`]s.
 pub const CURSORS: i32 = offset_of!(Anchor, cursors) as i32;
 
+/// Two words in which code may leave the operands of a fault, so that its checks need no registers.
+pub const FAULT_OPERANDS: i32 = offset_of!(Anchor, fault_operands) as i32;
+
 /// The type of a value in a register.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[allow(missing_docs, reason = "the names say it")]

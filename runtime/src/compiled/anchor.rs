@@ -17,6 +17,7 @@ pub(crate) struct Anchor {
     pub(super) machine: Machine,
     pub(super) globals: AtomicUsize,
     pub(super) cursors: AtomicUsize,
+    pub(super) fault_operands: [AtomicU64; 2],
     interrupted: AtomicBool,
     yield_requested: AtomicBool,
     /// Counts entries to and exits from Rust code that is not ours, so it is odd during one.
@@ -29,6 +30,7 @@ impl Anchor {
             machine: Machine::new(HOOKS),
             globals: AtomicUsize::new(0),
             cursors: AtomicUsize::new(0),
+            fault_operands: Default::default(),
             interrupted: AtomicBool::new(false),
             yield_requested: AtomicBool::new(false),
             foreign: AtomicU64::new(0),

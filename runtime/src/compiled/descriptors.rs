@@ -70,6 +70,9 @@ pub struct MapCursor {
     pub(super) position: gort_maps::raw::Cursor,
 }
 
+// Front ends rely on its size, as `Cursor` in Go's `internal/abi` does.
+const _: () = assert!(size_of::<MapCursor>() == 9 * size_of::<usize>());
+
 impl MapCursor {
     /// The number of words at its start that are pointers.
     pub const POINTERS: usize = 3;

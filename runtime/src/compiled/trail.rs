@@ -35,6 +35,11 @@ impl Trail {
         (first, [older, newer].concat())
     }
 
+    pub fn pcs(&self) -> impl Iterator<Item = Pc> {
+        let (first, last) = self.ends();
+        first.iter().copied().chain(last)
+    }
+
     pub fn into_traceback(self, code: &Code) -> Traceback {
         let (first, last) = self.ends();
         let expand = |pcs: &[Pc]| pcs.iter().flat_map(|&pc| code.frames(pc)).collect::<Vec<_>>();
@@ -55,10 +60,7 @@ impl Processor {
         let expand = |frame: gort_stacks::raw::Frame| match in_flight
             .next_if(|unwinding| unwinding.depth == frame.depth())
         {
-            Some(unwinding) => {
-                let (first, last) = unwinding.trail.ends();
-                first.iter().chain(&last).try_for_each(|&pc| visit(code, pc))
-            }
+            Some(unwinding) => unwinding.trail.pcs().try_for_each(|pc| visit(code, pc)),
             None => visit(code, frame.pc),
         };
         // SAFETY: the goroutine is stopped at its position.

@@ -12,7 +12,7 @@ use gort_stacks::raw::{Frame, WORD};
 use super::abi::FaultCode;
 use super::processor::{Detour, Processor, Running, Step};
 use super::trail::Trail;
-use crate::{Error, Fault, Panic};
+use crate::{Error, Fault, Panic, Replaced};
 
 /// The most replaced panics that a report names.
 const REPLACED_KEPT: usize = 16;
@@ -22,10 +22,13 @@ pub(super) struct Unwinding {
     fault: Option<Fault>,
     /// The frame that it has landed in.
     pub depth: usize,
-    recovered: bool,
+    /// The two words that `recover` gave, if it has been recovered.
+    recovered: Option<[usize; 2]>,
+    /// It raises again the value of one that was recovered.
+    repanicked: bool,
     /// It is a Goexit or has replaced one, so the goroutine ends even if it is recovered.
     exits: bool,
-    replaced: Vec<Fault>,
+    replaced: Vec<Replaced>,
     /// The frames that it has passed, which are gone by the time that it is reported.
     pub trail: Trail,
 }
@@ -35,13 +38,23 @@ impl Unwinding {
         matches!(self.fault, Some(Fault::StackOverflow { .. }))
     }
 
-    pub fn pointers(&self) -> [usize; 2] {
-        if let Some(Fault::Value(words)) = self.fault { words } else { [0; 2] }
+    pub fn pointers(&self) -> impl Iterator<Item = usize> {
+        let faults = self.fault.iter().chain(self.replaced.iter().map(|older| &older.fault));
+        faults
+            .filter_map(|fault| if let Fault::Value(words) = fault { Some(*words) } else { None })
+            .flatten()
     }
 
     fn replace(&mut self, mut older: Self) {
         self.exits |= older.exits;
-        older.replaced.extend(older.fault.into_iter().chain(self.replaced.drain(..)));
+        let is_repeated =
+            older.recovered.is_some_and(|words| self.fault == Some(Fault::Value(words)));
+        self.repanicked |= is_repeated;
+        let own = older
+            .fault
+            .filter(|_| !is_repeated)
+            .map(|fault| Replaced { fault, recovered: older.recovered.is_some() });
+        older.replaced.extend(own.into_iter().chain(self.replaced.drain(..)));
         older.replaced.drain(..older.replaced.len().saturating_sub(REPLACED_KEPT));
         self.replaced = older.replaced;
     }
@@ -52,22 +65,37 @@ impl Processor {
     #[cold]
     pub(super) fn raise(&mut self, fault: Option<Fault>) -> Detour {
         let (exits, replaced, trail) = (fault.is_none(), Vec::new(), Trail::default());
-        self.unwind(Unwinding { fault, depth: 0, recovered: false, exits, replaced, trail }, false)
+        self.unwind(
+            Unwinding {
+                fault,
+                depth: 0,
+                recovered: None,
+                repanicked: false,
+                exits,
+                replaced,
+                trail,
+            },
+            false,
+        )
     }
 
     fn unwind<'code>(&'code mut self, mut unwinding: Unwinding, resumed: bool) -> Detour {
         let Running { world, state, cache } = self.running();
         let (code, position) = (&*world.code, state.context.position);
         let mut already_recorded = resumed;
+        let mut passed = state.extras.iter().flat_map(|extras| &extras.unwinding).rev().peekable();
         let find_pad = |frame: Frame<'code>| {
-            if !std::mem::take(&mut already_recorded) {
-                unwinding.trail.push(frame.pc);
+            match passed.next_if(|older| older.depth == frame.depth()) {
+                _ if std::mem::take(&mut already_recorded) => {}
+                Some(older) => older.trail.pcs().for_each(|pc| unwinding.trail.push(pc)),
+                None => unwinding.trail.push(frame.pc),
             }
             code.landing(frame.pc)
                 .map_or(ControlFlow::Continue(()), |pc| ControlFlow::Break((frame, pc)))
         };
         // SAFETY: the goroutine is stopped at its position.
-        let pad = unsafe { state.stack().walk(position, code, find_pad) };
+        let pad =
+            unsafe { state.stack.as_ref().expect("it is running").walk(position, code, find_pad) };
 
         unwinding.depth = pad.map_or(0, |(frame, _)| frame.depth());
         let in_flight = &mut state.extras().unwinding;
@@ -81,10 +109,10 @@ impl Processor {
                 unsafe { state.stack().unwind_to(&frame, pc, cache, &world.policy) };
             return Detour::Landed;
         }
-        let Unwinding { fault, replaced, trail, .. } = unwinding;
+        let Unwinding { fault, replaced, repanicked, trail, .. } = unwinding;
         let error = fault.map_or(Error::Goexit, |fault| {
             let (goroutine, traceback) = (state.id, trail.into_traceback(code));
-            Error::Panic(Box::new(Panic { fault, replaced, goroutine, traceback }))
+            Error::Panic(Box::new(Panic { fault, replaced, repanicked, goroutine, traceback }))
         });
         Detour::Exit(Some(Box::new(error)))
     }
@@ -113,13 +141,19 @@ impl Processor {
         if !self.has_landed_here(true) {
             return Ok(None);
         }
-        let newest = self.state().extras().unwinding.last_mut().expect("one has landed");
-        let Some(fault) = newest.fault.clone().filter(|_| !newest.recovered) else {
+        let newest = self.state().unwinding().last().expect("one has landed");
+        let Some(fault) = newest.fault.clone().filter(|_| newest.recovered.is_none()) else {
             return Ok(None);
         };
-        newest.recovered = true;
+        let words = Some(self.value_of(fault)?);
+        self.state().extras().unwinding.last_mut().expect("one has landed").recovered = words;
+        Ok(words)
+    }
+
+    /// A fault as the front end sees it.
+    fn value_of(&mut self, fault: Fault) -> Step<[usize; 2]> {
         let (code, operands) = match fault {
-            Fault::Value(words) => return Ok(Some(words)),
+            Fault::Value(words) => return Ok(words),
             Fault::Check { code, operands } => {
                 (FaultCode::FirstCheck as i64 + i64::from(code), operands)
             }
@@ -153,30 +187,36 @@ impl Processor {
                 .add(1)
                 .cast::<u8>()
                 .copy_from(message.as_ptr(), message.len());
-            Ok(Some([self.world().code.image.fault_type, object.get()]))
+            Ok([self.world().code.image.fault_type, object.get()])
         }
     }
 
     /// Lets the panic that has just been recovered go on, as `fault`.
     pub(super) fn reword(&mut self, fault: Fault) {
         if let Some(newest) =
-            self.state().extras().unwinding.last_mut().filter(|newest| newest.recovered)
+            self.state().extras().unwinding.last_mut().filter(|newest| newest.recovered.is_some())
         {
-            (newest.fault, newest.recovered) = (Some(fault), false);
+            (newest.fault, newest.recovered) = (Some(fault), None);
         }
+    }
+
+    /// The oldest value among the panics that the newest one has replaced.
+    pub(super) fn replaced_value(&mut self) -> Option<&mut Fault> {
+        let replaced = self.state().extras().unwinding.last_mut()?.replaced.iter_mut();
+        replaced.map(|older| &mut older.fault).find(|fault| matches!(fault, Fault::Value(_)))
     }
 
     /// Forgets the panic that landed in the calling frame, if it has been recovered.
     #[inline]
     pub(super) fn settle(&mut self) {
-        if self.state().unwinding().last().is_some_and(|newest| newest.recovered)
+        if self.state().unwinding().last().is_some_and(|newest| newest.recovered.is_some())
             && self.has_landed_here(false)
         {
             let in_flight = &mut self.state().extras().unwinding;
             if let Some(recovered) = in_flight.pop().filter(|recovered| recovered.exits) {
                 in_flight.push(Unwinding {
                     fault: None,
-                    recovered: false,
+                    recovered: None,
                     replaced: Vec::new(),
                     ..recovered
                 });

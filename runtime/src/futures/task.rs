@@ -158,6 +158,7 @@ impl Task {
             self.group.end(Error::Panic(Box::new(Panic {
                 fault,
                 replaced: Vec::new(),
+                repanicked: false,
                 goroutine: self.number(),
                 traceback: Traceback::of_future(self.started_at),
             })));

@@ -4,7 +4,7 @@ use fixedbitset::FixedBitSet;
 
 use super::loads::may_write;
 use crate::flow::Flow;
-use crate::variables::vars;
+use crate::variables::read_across_blocks;
 use crate::{BlockId, Function, Var};
 
 /// The member of a set of changes that stands for all memory.
@@ -43,21 +43,15 @@ impl Dominators {
 
     fn count_assignments(&mut self, function: &Function, flow: &Flow) {
         self.assignments[..function.params].fill(1);
-        let mut assigned_in = vec![None; function.vars.len()];
-        let mut crosses_blocks = FixedBitSet::with_capacity(function.vars.len());
-        for &id in &flow.order {
-            let block = &function[id];
-            let steps = block.insts.iter().map(|inst| (&inst.operands[..], &inst.results[..]));
-            for (operands, results) in steps.chain([(block.exit_operands(), &[][..])]) {
-                let read = vars(operands).map(Var::index);
-                crosses_blocks.extend(read.filter(|&var| assigned_in[var] != Some(id)));
-                for var in results.iter().map(|var| var.index()) {
-                    (assigned_in[var], self.assignments[var]) =
-                        (Some(id), self.assignments[var] + 1);
-                    self.interruptible.extend(block.unwind.map(|_| var));
-                }
+        for block in flow.order.iter().map(|&id| &function[id]) {
+            for var in block.insts.iter().flat_map(|inst| &inst.results) {
+                self.assignments[var.index()] += 1;
+                self.interruptible.extend(block.unwind.map(|_| var.index()));
             }
         }
+        let has_pad = !self.interruptible.is_clear();
+        let crosses_blocks =
+            if has_pad { read_across_blocks(function, flow) } else { FixedBitSet::new() };
         let is_merged = |&var: &usize| {
             self.assignments[var] > 1 || self.interruptible[var] && crosses_blocks[var]
         };

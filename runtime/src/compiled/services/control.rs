@@ -105,6 +105,22 @@ pub(super) unsafe fn reword_panic(processor: &mut Processor, text: Words) -> Ste
     Ok(0)
 }
 
+pub(super) unsafe fn replaced_panic(processor: &mut Processor, [place, ..]: Words) -> Step {
+    let Some(&mut Fault::Value(words)) = processor.replaced_value() else { return Ok(0) };
+    processor.world().heap.before_store(pointer(place), size_of_val(&words));
+    // SAFETY: the place has two words.
+    unsafe { pointer::<[usize; 2]>(place).write(words) };
+    Ok(1)
+}
+
+pub(super) unsafe fn reword_replaced(processor: &mut Processor, text: Words) -> Step {
+    if let Some(fault) = processor.replaced_value() {
+        // SAFETY: the arguments are a text.
+        *fault = unsafe { message(text) };
+    }
+    Ok(0)
+}
+
 pub(super) unsafe fn fault(_: &mut Processor, [code, first, second, ..]: Words) -> Step {
     let operands @ [index, len] = [first as i64, second as i64];
     Err(match code {

@@ -114,6 +114,7 @@ impl Service {
                 | HashValue
                 | MapLen
                 | MapFind
+                | PoolGet
                 | MapDelete
                 | ReadStats
                 | Fail
@@ -192,6 +193,11 @@ services! {
     Recover = control::recover(Ptr) -> I8, Safepoint;
     /// `(text, len)`: after `recover`, lets the panic go on with this message in place of its value.
     RewordPanic = control::reword_panic(Ptr, I64), Leaf;
+    /// `(place for two words)`: the oldest panic that the newest has replaced and that has a value of
+    /// the front end's, if there is one.
+    ReplacedPanic = control::replaced_panic(Ptr) -> I8, Leaf;
+    /// `(text, len)`: gives that panic this message in place of its value.
+    RewordReplaced = control::reword_replaced(Ptr, I64), Leaf;
     /// Forgets the panic that has landed in this frame, if it has been recovered.
     Settle = control::settle(), Safepoint;
     /// Goes on with what has landed in this frame, unless it has been recovered. A landing pad must
