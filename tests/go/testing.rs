@@ -123,3 +123,26 @@ fn failures_are_reported_as_go_does() {
         assert!(status == 2 && errors.contains(why), "{errors}");
     }
 }
+
+#[test]
+fn a_dependency_is_tested_with_the_requirements_of_the_main_module() {
+    let manifest = "module app\nrequire (\na.org/a v1.0.0\nb.org/b v1.0.0\n)\nreplace a.org/a => ../a\nreplace b.org/b => ../b";
+    let dir = folder(
+        "dependency",
+        &[
+            ("app/go.mod", manifest),
+            ("a/go.mod", "module a.org/a\ngo 1.22"),
+            (
+                "a/sub/a_test.go",
+                "package sub\nimport \"b.org/b\"\nfunc Example() {\nfor range b.N {}\n// Output:\n}",
+            ),
+            ("b/b.go", "package b\nconst N = 1"),
+        ],
+    );
+    for pattern in ["a.org/a/sub", "a.org/..."] {
+        assert_eq!(
+            test(&dir.join("app"), pattern),
+            (0, "ok  \ta.org/a/sub\tT\n".into(), String::new())
+        );
+    }
+}

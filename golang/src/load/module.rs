@@ -95,7 +95,7 @@ impl Modules {
             return Ok(Some((self.vendor.join(path), self.vendored_version(path))));
         }
         let mut missing = None;
-        let owners = self.selected.get_or_init(|| self.select()).iter().rev();
+        let owners = self.selected().iter().rev();
         for (module, version) in owners.filter(|(module, _)| below(path, module).is_some()) {
             let release = Release { path: module.clone(), version: version.clone() };
             let source = self.source(&release);
@@ -121,6 +121,23 @@ impl Modules {
                  run `go mod download`"
             )),
         }
+    }
+
+    /// The folder and path of each module, main or required.
+    pub fn roots(&self) -> Vec<(PathBuf, String)> {
+        let required = self.selected().iter().filter_map(|(path, version)| {
+            let release = Release { path: path.clone(), version: version.clone() };
+            Some((self.source(&release).folder()?, release.path))
+        });
+        self.mains
+            .iter()
+            .map(|main| (main.dir.clone(), main.path.clone()))
+            .chain(required)
+            .collect()
+    }
+
+    fn selected(&self) -> &BTreeMap<String, String> {
+        self.selected.get_or_init(|| self.select())
     }
 
     pub fn owns(&self, path: &str) -> bool {

@@ -58,22 +58,27 @@ impl Loader {
             }
             Some(_) => {}
         }
-        let trees = if is_folder { vec![around.into()] } else { workspace.trees(fixed) };
+        let trees =
+            if is_folder { vec![(around.into(), fixed.into())] } else { workspace.trees(fixed) };
         if trees.is_empty() && looks_standard(pattern) {
             let sources = finder.goroot().clone()?.join("src");
             return self.expand(&sources.join(pattern).to_string_lossy());
         }
-        let (mut folders, mut targets) = (Vec::new(), Vec::new());
-        for tree in trees.iter().filter(|tree| tree.join(".").is_dir()) {
+        let (tags, mut targets) = (Tags { extra: &self.tags, machine: NATIVE }, Vec::new());
+        for (tree, prefix) in trees.iter().filter(|(tree, _)| tree.join(".").is_dir()) {
+            let mut folders = Vec::new();
             workspace.walk(tree, &mut folders)?;
-        }
-        let tags = Tags { extra: &self.tags, machine: NATIVE };
-        for dir in folders {
-            let target = target(&dir)?;
-            let name = if is_folder { dir.to_string_lossy() } else { target.path.as_str().into() };
-            let is_empty = || Folder::read(&dir, tags, true).is_ok_and(|it| it.files.is_empty());
-            if matches(pattern, &name) && !is_empty() {
-                targets.push(target);
+            for dir in folders {
+                let name = Path::new(prefix).join(dir.strip_prefix(tree).unwrap_or(&dir));
+                let name = name.to_string_lossy().trim_end_matches('/').to_string();
+                let is_empty =
+                    || Folder::read(&dir, tags, true).is_ok_and(|it| it.files.is_empty());
+                if matches(pattern, &name) && !is_empty() {
+                    targets.push(match is_folder {
+                        true => target(&dir)?,
+                        false => Target { path: name, dir: absolute(&dir)? },
+                    });
+                }
             }
         }
         Ok(targets)

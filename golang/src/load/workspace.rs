@@ -109,15 +109,17 @@ impl Workspace {
         }
     }
 
-    /// The folders below which an import path that starts with `prefix` could lie.
-    pub fn trees(&self, prefix: &str) -> Vec<PathBuf> {
+    /// The folders, each with its import path, that hold the packages at or below `prefix`.
+    pub fn trees(&self, prefix: &str) -> Vec<(PathBuf, String)> {
         match self {
             Workspace::None => Vec::new(),
-            Workspace::Gopath(roots) => roots.iter().map(|root| root.join(prefix)).collect(),
-            Workspace::Modules(modules) => (modules.mains.iter())
-                .filter_map(|main| match below(prefix, &main.path) {
-                    Some(rest) => Some(main.dir.join(rest)),
-                    None => below(&main.path, prefix).map(|_| main.dir.clone()),
+            Workspace::Gopath(roots) => {
+                roots.iter().map(|root| (root.join(prefix), prefix.into())).collect()
+            }
+            Workspace::Modules(modules) => (modules.roots().into_iter())
+                .filter_map(|(dir, module)| match below(prefix, &module) {
+                    Some(rest) => Some((dir.join(rest), prefix.into())),
+                    None => below(&module, prefix).map(|_| (dir, module.clone())),
                 })
                 .collect(),
         }
