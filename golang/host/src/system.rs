@@ -15,7 +15,9 @@ pub fn externs() -> Vec<Extern> {
         quick("error_text", |buffer: &mut [u8], number: i32| {
             let mut text = io::Error::from_raw_os_error(number).to_string();
             text.truncate(text.rfind(" (os error").unwrap_or(text.len()));
-            if text.as_bytes().get(1).is_some_and(u8::is_ascii_lowercase) {
+            if number == 0 || text.starts_with("Unknown") {
+                text = format!("errno {number}");
+            } else if text.as_bytes().get(1).is_some_and(u8::is_ascii_lowercase) {
                 text[..1].make_ascii_lowercase();
             }
             give(buffer, text.as_bytes())

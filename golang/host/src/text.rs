@@ -11,10 +11,8 @@ pub fn externs() -> Vec<Extern> {
         quick("index_byte", move |text: &[u8], byte: u8| index(memchr(byte, text))),
         quick("last_index_byte", move |text: &[u8], byte: u8| index(memrchr(byte, text))),
         quick("count_byte", |text: &[u8], byte: u8| memchr_iter(byte, text).count()),
-        quick("count", |text: &[u8], part: &[u8]| memmem::find_iter(text, part).count()),
         quick("index", move |text: &[u8], part: &[u8]| index(memmem::find(text, part))),
         quick("last_index", move |text: &[u8], part: &[u8]| index(memmem::rfind(text, part))),
-        quick("compare", |a: &[u8], b: &[u8]| a.cmp(b) as i64),
         quick("valid_utf8", |text: &[u8]| str::from_utf8(text).is_ok()),
     ]
 }

@@ -155,9 +155,17 @@ func parseShort(s string) (f float64, ok bool) {
 	return f, ok
 }
 
+// isPlainDecimal rules out the words, such as "inf", which end in a letter.
+func isPlainDecimal(s string) bool { return s != "" && s[len(s)-1]-'0' < 10 }
+
 func ParseFloat(s string, bitSize int) (float64, error) {
 	if f, ok := parseShort(s); ok && bitSize != 32 {
 		return f, nil
+	} else if isPlainDecimal(s) {
+		// The host knows this syntax too, and gives a NaN for a mistake in it.
+		if f := parseDecimal(s, bitSize); math.Abs(f) <= math.MaxFloat64 {
+			return f, nil
+		}
 	}
 	f, rest, err := cutFloat(s, bitSize)
 	if rest != "" {

@@ -126,20 +126,21 @@ func UnquoteChar(s string, quote byte) (value rune, multibyte bool, tail string,
 	return 0, false, "", ErrSyntax
 }
 
+func isVerbatim(s string) bool {
+	return !text.Has(s, '\\') && !text.Has(s, '\n') && !text.Has(s, '\r') && utf8.ValidString(s)
+}
+
 // cutQuoted reads the literal at the start of s, and says how long it is, or 0 if there is none.
 func cutQuoted(s string) (value string, length int) {
 	if len(s) < 2 || !text.Has("\"'`", s[0]) {
 		return "", 0
 	}
 	quote, rest, count := s[0], s[1:], 0
-	plain := 0
-	for plain < len(rest) && rest[plain] >= ' ' && rest[plain] != quote && rest[plain] != '\\' {
-		plain++
+	end := max(text.IndexByte(rest, quote), 0)
+	if inside := rest[:end]; end > 0 && quote != '\'' && isVerbatim(inside) {
+		return inside, end + 2
 	}
-	if plain < len(rest) && rest[plain] == quote && quote != '\'' && utf8.ValidString(rest[:plain]) {
-		return rest[:plain], plain + 2
-	}
-	bytes := make([]byte, 0, max(text.IndexByte(rest, quote), 0))
+	bytes := make([]byte, 0, end)
 	for ; rest != "" && rest[0] != quote; count++ {
 		if quote == '`' {
 			if rest[0] != '\r' {

@@ -116,11 +116,13 @@ func (set runeSet) spanBack(s string, inside bool) int {
 	return len(s)
 }
 
+func isOneByte(chars string) bool { return len(chars) == 1 && chars[0] < utf8.RuneSelf }
+
 // Making a set pays only for a text longer than this.
 const worthASet = 8
 
 func IndexAny(s, chars string) int {
-	if len(chars) == 1 && chars[0] < utf8.RuneSelf {
+	if isOneByte(chars) {
 		return IndexByte(s, chars[0])
 	} else if len(s) <= worthASet && len(chars) > worthASet {
 		return IndexFunc(s, func(r rune) bool { return ContainsRune(chars, r) })
@@ -133,7 +135,7 @@ func IndexAny(s, chars string) int {
 }
 
 func LastIndexAny(s, chars string) int {
-	if len(chars) == 1 && chars[0] < utf8.RuneSelf {
+	if isOneByte(chars) {
 		return LastIndexByte(s, chars[0])
 	} else if len(s) <= worthASet && len(chars) > worthASet {
 		return LastIndexFunc(s, func(r rune) bool { return ContainsRune(chars, r) })

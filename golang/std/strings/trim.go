@@ -58,14 +58,28 @@ func TrimRightFunc(s string, f func(rune) bool) string {
 
 func TrimFunc(s string, f func(rune) bool) string { return TrimRightFunc(TrimLeftFunc(s, f), f) }
 
-func Trim(s, cutset string) string {
-	set := setOf(cutset)
-	s = s[set.span(s, true):]
-	return s[:set.spanBack(s, true)]
+func Trim(s, cutset string) string { return TrimRight(TrimLeft(s, cutset), cutset) }
+
+func TrimLeft(s, cutset string) string {
+	if !isOneByte(cutset) {
+		return s[setOf(cutset).span(s, true):]
+	}
+	i := 0
+	for c := cutset[0]; i < len(s) && s[i] == c; {
+		i++
+	}
+	return s[i:]
 }
 
-func TrimLeft(s, cutset string) string  { return s[setOf(cutset).span(s, true):] }
-func TrimRight(s, cutset string) string { return s[:setOf(cutset).spanBack(s, true)] }
+func TrimRight(s, cutset string) string {
+	if !isOneByte(cutset) {
+		return s[:setOf(cutset).spanBack(s, true)]
+	}
+	for c := cutset[0]; s != "" && s[len(s)-1] == c; {
+		s = s[:len(s)-1]
+	}
+	return s
+}
 
 func TrimSpace(s string) string {
 	start, end := split.Unspaced(s)

@@ -2,9 +2,7 @@ package syscall
 
 import (
 	"errors"
-	"internal/text"
 	"io/fs"
-	"strconv"
 )
 
 type Errno uintptr
@@ -13,10 +11,8 @@ type Errno uintptr
 func errorText(buffer []byte, number int32) int
 
 func (e Errno) Error() string {
-	if e < EPERM || e > ERFKILL {
-		return "errno " + strconv.Itoa(int(e))
-	}
-	return text.Fetch(func(buffer []byte) int { return errorText(buffer, int32(e)) })
+	var buffer [128]byte
+	return string(buffer[:errorText(buffer[:], int32(e))])
 }
 
 func (e Errno) Is(target error) bool {

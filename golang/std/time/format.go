@@ -33,7 +33,7 @@ func hasPrefix(s, prefix string) bool { return len(s) >= len(prefix) && s[:len(p
 // firstOf returns the length of the first choice that s starts with, or 0.
 func firstOf(s string, choices ...string) int {
 	for _, choice := range choices {
-		if hasPrefix(s, choice) {
+		if s != "" && s[0] == choice[0] && hasPrefix(s, choice) {
 			return len(choice)
 		}
 	}
@@ -49,9 +49,22 @@ func elementLength(s string) int {
 		}
 		return firstOf(s, "Jan", "Mon")
 	case '0':
-		return firstOf(s, "01", "02", "03", "04", "05", "06", "002")
-	case '1', '2', '3', '4', '5':
-		return max(1, firstOf(s, "15", "2006"))
+		if len(s) > 1 && s[1]-'1' < 6 {
+			return 2
+		}
+		return firstOf(s, "002")
+	case '1':
+		if hasPrefix(s, "15") {
+			return 2
+		}
+		return 1
+	case '2':
+		if hasPrefix(s, "2006") {
+			return 4
+		}
+		return 1
+	case '3', '4', '5':
+		return 1
 	case '_':
 		if !hasPrefix(s, "_2006") {
 			return firstOf(s, "_2", "__2")

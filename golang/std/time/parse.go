@@ -137,8 +137,8 @@ func (r *reading) literal(literal string) bool {
 		switch {
 		case literal[0] == ' ' && (r.rest == "" || r.rest[0] == ' '):
 			literal, r.rest = withoutSpaces(literal), withoutSpaces(r.rest)
-		case r.accept(literal[:1]):
-			literal = literal[1:]
+		case r.rest != "" && r.rest[0] == literal[0]:
+			literal, r.rest = literal[1:], r.rest[1:]
 		default:
 			return false
 		}
@@ -174,9 +174,9 @@ func (r *reading) ranged(least int, what string, low, high int) int {
 func (r *reading) name(list names, short bool) int {
 next:
 	for i := range len(list) / 10 {
-		name := list.at(i)
-		if short {
-			name = name[:3]
+		name := string(list[10*i:][:3])
+		if !short {
+			name = list.at(i)
 		}
 		for j := range len(name) {
 			if j == len(r.rest) || r.rest[j]|0x20 != name[j]|0x20 {
@@ -217,7 +217,9 @@ func (r *reading) element(element, ahead string) {
 		r.minute = r.ranged(width, "minute", 0, 59)
 	case "5", "05":
 		r.second = r.ranged(width, "second", 0, 59)
-		if _, next, _ := cutElement(ahead); !isFraction(next) {
+		if !isFraction(r.rest) {
+			break
+		} else if _, next, _ := cutElement(ahead); !isFraction(next) {
 			r.fraction(".9")
 		}
 	case "Jan", "January":

@@ -76,15 +76,14 @@ func String(seed Seed, s string) uint64 {
 func hashValue(comparer, value unsafe.Pointer, seed uint64) uint64
 
 func Comparable[T comparable](seed Seed, v T) uint64 {
-	// The usual keys are hashed in place. The runtime, which knows them all, needs a copy in the heap.
+	// The usual keys are quicker to hash here than in the runtime, which knows them all.
 	switch t := abi.TypeFor[T](); {
 	case t.Kind == abi.String:
 		return String(seed, *(*string)(unsafe.Pointer(&v)))
 	case t.Kind <= abi.Uintptr:
 		return String(seed, unsafe.String((*byte)(unsafe.Pointer(&v)), unsafe.Sizeof(v)))
 	default:
-		copied := v
-		return fold(hashValue(t.Comparer, unsafe.Pointer(&copied), seed.checked())^pi, e)
+		return fold(hashValue(t.Comparer, unsafe.Pointer(&v), seed.checked())^pi, e)
 	}
 }
 

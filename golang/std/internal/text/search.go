@@ -138,8 +138,6 @@ func LastIndex(s, part string) int {
 func Count(s, part string) int {
 	if len(part) == 1 {
 		return CountByte(s, part[0])
-	} else if len(s) > 4*near {
-		return count(s, part)
 	}
 	for n := 0; ; n++ {
 		i := Index(s, part)
@@ -155,13 +153,16 @@ func Compare(a, b string) int {
 	common, i := min(len(a), len(b)), 0
 	if unsafe.StringData(a) == unsafe.StringData(b) {
 		i = common
+	} else if common > near/2 {
+		if order := compareBytes(unsafe.StringData(a), unsafe.StringData(b), common); order != 0 {
+			return order>>63 | 1
+		}
+		i = common
 	}
 	for ; i+8 <= common; i += 8 {
 		if differences := Word(a, i) ^ Word(b, i); differences != 0 {
 			i += first(differences)
 			break
-		} else if i == near {
-			return compare(a, b)
 		}
 	}
 	for ; i < common; i++ {
@@ -187,8 +188,5 @@ func index(s, part string) int
 //go:gort host last_index
 func lastIndex(s, part string) int
 
-//go:gort host count
-func count(s, part string) int
-
-//go:gort host compare
-func compare(a, b string) int
+//go:gort op compare_bytes
+func compareBytes(a, b *byte, n int) int
