@@ -18,15 +18,60 @@ func describeCode(pc uintptr, place *Func) bool
 //go:gort op write_traceback
 func writeTraceback(buffer *byte, length int) int
 
+// Go's stacks end in runtime.goexit, with runtime.main above it in the first goroutine, and programs
+// leave out the last frame for that reason. These stand for them, and are no address of any code.
+const mainPC, goexitPC = 2, 4
+
+func describe(pc uintptr, place *Func) bool {
+	switch pc {
+	case mainPC, mainPC - 1:
+		*place = Func{"runtime.main", "runtime/frames.go", 1, mainPC}
+	case goexitPC, goexitPC - 1:
+		*place = Func{"runtime.goexit", "runtime/frames.go", 1, goexitPC}
+	default:
+		return describeCode(pc, place)
+	}
+	return true
+}
+
 //go:noinline
 func Callers(skip int, pc []uintptr) int {
-	return callers(max(skip, 0), unsafe.SliceData(pc), len(pc))
+	skip = max(skip, 0)
+	n := callers(skip, unsafe.SliceData(pc), len(pc))
+	if n == len(pc) {
+		return n
+	}
+	// The skip may have passed the last real frame, and one of the two below it.
+	var last uintptr
+	passed := 0
+	if n > 0 {
+		last = pc[n-1]
+	}
+	for last == 0 && passed < 2 && callers(skip-1-passed, &last, 1) == 0 {
+		passed++
+	}
+	ends := []uintptr{mainPC, goexitPC}
+	if !isFirstGoroutine(last) {
+		passed++
+	}
+	return n + copy(pc[n:], ends[min(passed, 2):])
+}
+
+// isFirstGoroutine goes by its outermost function, which is main.main or initialises a package.
+func isFirstGoroutine(outermost uintptr) bool {
+	var found Func
+	describeCode(outermost, &found)
+	name := found.name
+	for name != "" && (name[len(name)-1] == '.' || name[len(name)-1]-'0' < 10) {
+		name = name[:len(name)-1]
+	}
+	return found.name == "main.main" || len(name) > 5 && name[len(name)-5:] == ".init"
 }
 
 //go:noinline
 func Caller(skip int) (pc uintptr, file string, line int, ok bool) {
 	var found Func
-	ok = callers(skip+1, &pc, 1) == 1 && describeCode(pc, &found)
+	ok = Callers(skip+2, unsafe.Slice(&pc, 1)) == 1 && describe(pc, &found)
 	return pc, found.file, found.line, ok
 }
 
@@ -38,7 +83,7 @@ func Stack(buf []byte, all bool) int {
 }
 
 func FuncForPC(pc uintptr) *Func {
-	if found := new(Func); describeCode(pc, found) {
+	if found := new(Func); describe(pc, found) {
 		return found
 	}
 	return nil
@@ -56,7 +101,7 @@ func (f *Func) Entry() uintptr { return f.entry }
 
 func (f *Func) FileLine(pc uintptr) (file string, line int) {
 	found := Func{file: "?"}
-	describeCode(pc, &found)
+	describe(pc, &found)
 	return found.file, found.line
 }
 

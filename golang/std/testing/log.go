@@ -38,12 +38,13 @@ func (c *common) culprit(calls []uintptr) runtime.Frame {
 	found, _ := runtime.CallersFrames(calls).Next()
 	for len(calls) > 0 {
 		frame, _ := runtime.CallersFrames(calls).Next()
+		owner, _, _ := strings.Cut(frame.Function, ".")
 		switch calls = calls[1:]; {
 		case frame.Function == "testing.(*common).runCleanup":
 			calls, cleanupCreator = cleanupCreator, nil
 		case frame.Function == "testing.tRunner" || frame.Function == "testing.(*B).round":
 			calls, c = c.creator, c.parent
-		case strings.HasPrefix(frame.Function, "testing.") || strings.HasPrefix(frame.Function, "reflect."):
+		case owner == "testing" || owner == "reflect" || owner == "runtime":
 		case c.helpers[frame.Function]:
 			found = frame
 		default:
