@@ -7,17 +7,17 @@
 mod binding;
 mod clock;
 mod elementary;
-#[cfg(unix)]
+#[cfg(target_os = "linux")]
 mod files;
 mod float_format;
 mod float_parse;
 mod math;
-#[cfg(unix)]
+#[cfg(target_os = "linux")]
 mod paths;
 mod patterns;
 mod process;
 mod random;
-#[cfg(unix)]
+#[cfg(target_os = "linux")]
 mod system;
 mod text;
 mod unicode;
@@ -32,17 +32,17 @@ pub use self::process::Process;
 pub fn externs(process: Process) -> Vec<Extern> {
     [
         clock::externs(),
-        #[cfg(unix)]
+        #[cfg(target_os = "linux")]
         files::externs(),
         float_format::externs(),
         float_parse::externs(),
         math::externs(),
-        #[cfg(unix)]
+        #[cfg(target_os = "linux")]
         paths::externs(),
         patterns::externs(),
         process::externs(process),
         random::externs(),
-        #[cfg(unix)]
+        #[cfg(target_os = "linux")]
         system::externs(),
         text::externs(),
         unicode::externs(),
