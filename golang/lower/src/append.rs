@@ -26,7 +26,9 @@ impl Body<'_, '_> {
         let Expr::Call { callee, args, spread } = program[program.unparen(expr)].kind else {
             return None;
         };
-        (self.builtin_name(program.unparen(callee))? == name).then_some((args, spread))
+        let is_unevaluated = !self.early.contains_key(&program.unparen(expr));
+        (is_unevaluated && self.builtin_name(program.unparen(callee))? == name)
+            .then_some((args, spread))
     }
 
     pub fn append(&mut self, call: ExprId, args: Exprs, spread: bool) -> Value {
@@ -56,6 +58,7 @@ impl Body<'_, '_> {
             return false;
         }
         let entry = self.target(target);
+        self.take_steps(args.iter().skip(1));
         let tail = self.tail(entry.ty, args, spread);
         self.at(target);
         let place = self.make_entry(entry);

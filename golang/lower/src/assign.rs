@@ -77,8 +77,9 @@ impl Body<'_, '_> {
         if !define && targets.len() == 1 && self.append_in_map(targets.at(0), values.at(0)) {
             return;
         }
-        // A target's checks come after the right side. Where it has no effects, so can the rest of it.
-        if define || targets.len() == 1 && !self.has_effects(targets.at(0)) {
+        self.take_steps(targets.iter().filter(|_| !define).chain(values));
+        // A target's checks come after the right side. If it is alone, so can the rest of it.
+        if define || targets.len() == 1 {
             let values = self.assigned_values(values, targets.len());
             return targets
                 .iter()
@@ -131,9 +132,9 @@ impl Body<'_, '_> {
 
     /// `target op= value`, where no value means 1. A map's entry is looked up once.
     pub fn update(&mut self, target: ExprId, op: BinaryOp, value: Option<ExprId>) {
-        let early = value.filter(|_| !self.has_effects(target)).map(|value| self.expr(value));
+        self.take_steps([target].into_iter().chain(value));
+        let operand = value.map(|value| self.expr(value));
         let place = self.target(target);
-        let operand = early.or_else(|| value.map(|value| self.expr(value)));
         let operand = operand
             .unwrap_or_else(|| self.constant(&gort_golang::Constant::Int(1.into()), place.ty));
         if matches!((&place.at, op), (At::Entry(..), BinaryOp::Div | BinaryOp::Rem)) {

@@ -49,6 +49,9 @@ impl Body<'_, '_> {
 
     /// The results of a call, a conversion or a built-in function.
     pub fn call(&mut self, call: ExprId) -> Vec<Value> {
+        if let Some(values) = self.early.remove(&self.world.program.unparen(call)) {
+            return values;
+        }
         let ((callee, args, spread), ty) = (self.call_parts(call), self.type_of(call));
         if self.world.program.mode(callee) == Mode::Type {
             let value = if self.is_nil(args.at(0)) { self.zero(ty) } else { self.expr(args.at(0)) };
@@ -249,6 +252,7 @@ impl Body<'_, '_> {
     /// last of which is a closure if `wants_closure`.
     fn postpone(&mut self, call: ExprId, is_goroutine: bool, wants_closure: bool) -> Vec<Operand> {
         let (callee, args, spread) = self.call_parts(call);
+        self.take_steps([callee].into_iter().chain(args));
         let Some(name) = self.builtin_name(callee) else {
             let Prepared { operands, signature, pinned } = self.prepare(callee, args, spread, true);
             self.at(call);

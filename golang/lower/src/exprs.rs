@@ -97,6 +97,9 @@ impl Body<'_, '_> {
 
     pub fn expr(&mut self, expr: ExprId) -> Value {
         let ty = self.type_of(expr);
+        if let Some(mut values) = self.early.remove(&expr) {
+            return Value { ty, ..values.swap_remove(0) };
+        }
         if let Some(constant) = self.world.program.constant(expr).cloned() {
             return self.constant(&constant, ty);
         }
@@ -151,6 +154,9 @@ impl Body<'_, '_> {
     /// The `count` values of one expression: a call, or one of the forms that can also say "ok".
     pub fn unpack(&mut self, expr: ExprId, count: usize) -> Vec<Value> {
         let expr = self.world.program.unparen(expr);
+        if let Some(values) = self.early.remove(&expr) {
+            return values;
+        }
         match (count == 2).then(|| self.fallible(expr, true)).flatten() {
             Some((value, ok)) => vec![value, Value::scalar(TypeId::BOOL, ok)],
             None => self.call(expr),

@@ -22,6 +22,7 @@ mod exprs;
 mod functions;
 mod literals;
 mod operators;
+mod order;
 mod places;
 mod print;
 mod ranges;
@@ -40,7 +41,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 use gort_codegen::{BlockId, Builder, DataId, FunctionId, GlobalId, Module, Operand};
-use gort_golang::syntax::{FuncId, StmtId};
+use gort_golang::syntax::{ExprId, FuncId, StmtId};
 use gort_golang::types::{MemberName, TypeId, Types};
 use gort_golang::{Errors, Function, Loader, ObjectId, Program, with_deep_stack};
 use gort_runtime::Extern;
@@ -152,6 +153,8 @@ struct Body<'a, 'p> {
     leave: Option<BlockId>,
     range_body: Option<RangeBody>,
     literals: usize,
+    /// The values of the [steps](order) that have been evaluated, and not yet used.
+    early: HashMap<ExprId, Vec<Value>>,
 }
 
 impl<'a, 'p> Body<'a, 'p> {
@@ -169,6 +172,7 @@ impl<'a, 'p> Body<'a, 'p> {
             leave: None,
             range_body: None,
             literals: 0,
+            early: HashMap::default(),
         }
     }
 

@@ -42,7 +42,7 @@ impl Body<'_, '_> {
             }
             _ => {}
         }
-        let holds = self.expr(condition).parts[0];
+        let holds = self.whole_expr(condition).parts[0];
         self.code.branch(holds, then, otherwise);
     }
 

@@ -52,6 +52,7 @@ impl Body<'_, '_> {
             Loop { id, targets, declares: define && self.has_per_iteration_variables(), body };
         let ty = self.type_of(subject);
         let kind = self.kind(ty);
+        self.take_steps([subject]);
         if let Type::Func(signature) = &kind {
             return self.range_function(
                 Loop { declares: define, ..this },

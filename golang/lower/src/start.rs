@@ -101,6 +101,7 @@ impl Body<'_, '_> {
         (self.code.module[id].file, self.code.module[id].line) = (location.file, location.line);
         self.nested(id, |body, _| {
             let places: Vec<_> = variables.iter().map(|&target| body.variable(target)).collect();
+            body.take_steps([*value]);
             let values = if let [only] = &places[..] {
                 vec![body.expr_as(*value, only.ty)]
             } else {

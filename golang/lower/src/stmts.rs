@@ -1,7 +1,7 @@
 //! Statements.
 
 use gort_codegen::{BlockId, Exit, Op, Operand, Service};
-use gort_golang::syntax::{Decl, Decls, Expr, ExprId, Exprs, Stmt, StmtId, Stmts};
+use gort_golang::syntax::{Decl, Decls, ExprId, Exprs, Stmt, StmtId, Stmts};
 
 use crate::Body;
 use crate::places::At;
@@ -34,10 +34,10 @@ impl Body<'_, '_> {
             Stmt::Empty | Stmt::Fallthrough => {}
             Stmt::Block(stmts) => self.stmts(stmts),
             Stmt::Decl(decls) => self.decls(decls),
-            Stmt::Expr(expr) => match self.world.program[self.world.program.unparen(expr)].kind {
-                Expr::Call { .. } => _ = self.call(expr),
-                _ => _ = self.expr(expr),
-            },
+            Stmt::Expr(expr) => {
+                self.take_steps([expr]);
+                self.unpack(expr, 1);
+            }
             Stmt::Send { channel, value } => {
                 let (channel, value) = self.send_operands(channel, value);
                 self.code.effect(Service::Send, (channel, value));
@@ -85,6 +85,7 @@ impl Body<'_, '_> {
 
     /// A channel, and the address of the value for it.
     pub fn send_operands(&mut self, channel: ExprId, value: ExprId) -> (Operand, Operand) {
+        self.take_steps([channel, value]);
         let channel = self.expr(channel);
         let element = self.element(channel.ty);
         let value = self.expr_as(value, element);
@@ -119,6 +120,7 @@ impl Body<'_, '_> {
     fn return_values(&mut self, values: Exprs) {
         let results = self.source.as_ref().map_or(Vec::new(), |source| source.results.clone());
         if !values.is_empty() {
+            self.take_steps(values);
             for (object, value) in results.iter().zip(self.assigned_values(values, results.len())) {
                 let place = self.variable(*object);
                 self.assign(&place, value);

@@ -79,6 +79,7 @@ impl Body<'_, '_> {
         let arms = self.arms(id, clauses);
         let are_constant =
             arms.cases().all(|(case, _)| self.world.program.constant(case).is_some());
+        self.take_steps(tag);
         let tag = tag.map(|tag| if are_constant { self.borrowed(tag) } else { self.expr(tag) });
         let tag = tag.map(|tag| self.snapshot(&Value { ty: tag.ty.or_default(), ..tag }));
         if tag.as_ref().and_then(|tag| self.jump_table(tag, &arms)).is_none() {
@@ -93,7 +94,7 @@ impl Body<'_, '_> {
                         this.op(Op::Eq, (tag.parts[0], Operand::NULL))
                     }
                     _ => {
-                        let value = this.expr(case);
+                        let value = this.whole_expr(case);
                         this.equal(
                             tag.clone()
                                 .unwrap_or(Value::scalar(TypeId::BOOL, crate::shapes::truth(true))),
@@ -130,7 +131,7 @@ impl Body<'_, '_> {
     }
 
     pub fn type_switch(&mut self, id: StmtId, subject: ExprId, clauses: Clauses) {
-        let (subject, arms) = (self.expr(subject), self.arms(id, clauses));
+        let (subject, arms) = (self.whole_expr(subject), self.arms(id, clauses));
         self.try_cases(&arms, |this, case, [then, otherwise]| {
             let ty = this.type_of(case);
             let matches = if this.is_nil(case) {
@@ -180,7 +181,7 @@ impl Body<'_, '_> {
                     else {
                         unreachable!("the checker has seen a receive")
                     };
-                    let channel = self.expr(operand);
+                    let channel = self.whole_expr(operand);
                     let element = self.element(channel.ty);
                     let place = self.scratch(element);
                     received[index] = Some(Place::memory(element, place));

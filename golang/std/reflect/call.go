@@ -65,7 +65,7 @@ func arguments(t *abi.Type, in []Value, method string) []Value {
 	if !gathers {
 		return in
 	}
-	rest := MakeSlice(rtype{t.In[fixed]}, len(in)-fixed, len(in)-fixed)
+	rest := MakeSlice(public(t.In[fixed]), len(in)-fixed, len(in)-fixed)
 	for i, argument := range in[fixed:] {
 		if !assignable(argument.t, rest.t.Elem) {
 			panic("reflect: cannot use " + argument.t.String + " as type " + rest.t.Elem.String + " in Call")

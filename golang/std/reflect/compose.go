@@ -1,6 +1,7 @@
 package reflect
 
 import (
+	"cmp"
 	"internal/abi"
 	"strconv"
 	"sync"
@@ -87,8 +88,8 @@ func aggregate(t *abi.Type, parts []abi.KeyPart, function string) *abi.Type {
 }
 
 func PtrTo(t Type) Type     { return PointerTo(t) }
-func PointerTo(t Type) Type { return rtype{pointerTo(t.descriptor())} }
-func SliceOf(t Type) Type   { return rtype{sliceOf(t.descriptor())} }
+func PointerTo(t Type) Type { return public(pointerTo(t.descriptor())) }
+func SliceOf(t Type) Type   { return public(sliceOf(t.descriptor())) }
 
 func pointerTo(elem *abi.Type) *abi.Type {
 	if abi.NeedPointers(); elem.Pointer != nil {
@@ -117,33 +118,33 @@ func ChanOf(dir ChanDir, t Type) Type {
 	} else if elem.Size >= 1<<16 {
 		panic("reflect.ChanOf: element size too large")
 	}
-	return rtype{intern(abi.Type{Kind: abi.Chan, Elem: elem, Dir: uint8(dir)}, func(t *abi.Type) *abi.Type {
+	return public(intern(abi.Type{Kind: abi.Chan, Elem: elem, Dir: uint8(dir)}, func(t *abi.Type) *abi.Type {
 		if dir == BothDir && elem.String[0] == '<' {
 			return heldAs[chan byte](t, "chan ("+elem.String+")")
 		}
 		return heldAs[chan byte](t, dir.String()+" "+elem.String)
-	})}
+	}))
 }
 
 func MapOf(key, elem Type) Type {
 	if !key.Comparable() {
 		panic("reflect.MapOf: invalid key type " + key.String())
 	}
-	return rtype{intern(abi.Type{Kind: abi.Map, Key: key.descriptor(), Elem: elem.descriptor()}, func(t *abi.Type) *abi.Type {
+	return public(intern(abi.Type{Kind: abi.Map, Key: key.descriptor(), Elem: elem.descriptor()}, func(t *abi.Type) *abi.Type {
 		t.MapType = abi.NewMapType(t.Key, t.Elem)
 		return heldAs[map[byte]byte](t, "map["+t.Key.String+"]"+t.Elem.String)
-	})}
+	}))
 }
 
 func ArrayOf(length int, elem Type) Type {
 	if length < 0 {
 		panic("reflect: negative length passed to ArrayOf")
 	}
-	return rtype{intern(abi.Type{Kind: abi.Array, Elem: elem.descriptor(), Len: length}, func(t *abi.Type) *abi.Type {
+	return public(intern(abi.Type{Kind: abi.Array, Elem: elem.descriptor(), Len: length}, func(t *abi.Type) *abi.Type {
 		t.String = "[" + strconv.Itoa(length) + "]" + t.Elem.String
 		t.Size, t.Align, t.Comparable = min(uintptr(length), maxSize/max(t.Elem.Size, 1)+1)*t.Elem.Size, t.Elem.Align, t.Elem.Comparable
 		return aggregate(t, []abi.KeyPart{t.Elem.Run(0, length)}, "ArrayOf")
-	})}
+	}))
 }
 
 func FuncOf(in, out []Type, variadic bool) Type {
@@ -158,7 +159,7 @@ func FuncOf(in, out []Type, variadic bool) Type {
 			all = append(all, t.descriptor())
 		}
 	}
-	return rtype{funcOf(all[:len(in)], all[len(in):], variadic)}
+	return public(funcOf(all[:len(in)], all[len(in):], variadic))
 }
 
 func funcOf(in, out []*abi.Type, variadic bool) *abi.Type {
@@ -188,15 +189,18 @@ func spellTuple(types []*abi.Type, variadic bool) string {
 }
 
 func StructOf(fields []StructField) Type {
-	own, names := make([]abi.Field, len(fields)), map[string]bool{}
+	own, names, home := make([]abi.Field, len(fields)), map[string]bool{}, ""
 	for i, f := range fields {
+		if home = cmp.Or(home, f.PkgPath); f.PkgPath != "" && f.PkgPath != home {
+			panic("reflect.StructOf: fields with different PkgPath " + home + " and " + f.PkgPath)
+		}
 		if checkField(i, f); names[f.Name] && f.Name != "_" {
 			panic("reflect.StructOf: duplicate field " + f.Name)
 		}
 		names[f.Name] = true
 		own[i] = abi.Field{Name: f.Name, PkgPath: f.PkgPath, Tag: string(f.Tag), Type: f.Type.descriptor(), Embedded: f.Anonymous}
 	}
-	return rtype{intern(abi.Type{Kind: abi.Struct, Fields: own}, completeStruct)}
+	return public(intern(abi.Type{Kind: abi.Struct, Fields: own}, completeStruct))
 }
 
 func checkField(i int, f StructField) {

@@ -7,7 +7,9 @@ import (
 	"unsafe"
 )
 
-func (r rtype) ConvertibleTo(u Type) bool { return conversion(r.t, operand(u, "ConvertibleTo")) != nil }
+func (r *rtype) ConvertibleTo(u Type) bool {
+	return conversion(&r.t, operand(u, "ConvertibleTo")) != nil
+}
 
 func (v Value) CanConvert(t Type) bool {
 	return v.Type().ConvertibleTo(t) && (v.Kind() != Slice || v.Len() >= pointee(t.descriptor()).Len)

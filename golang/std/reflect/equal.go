@@ -7,8 +7,15 @@ import (
 
 func (v Value) IsZero() bool {
 	switch v.need(Bool, UnsafePointer, "IsZero"); v.Kind() {
-	case Array, Struct:
+	case Array:
 		return v.allParts(v, func(part, _ Value) bool { return part.IsZero() })
+	case Struct:
+		for i := range v.t.Fields {
+			if v.t.Fields[i].Name != "_" && !v.Field(i).IsZero() {
+				return false
+			}
+		}
+		return true
 	case String:
 		return v.Len() == 0
 	case Float32, Float64:
@@ -44,14 +51,25 @@ func (v Value) Comparable() bool {
 	case Array, Struct:
 		return v.t.Comparable && v.allParts(v, func(part, _ Value) bool { return part.Comparable() })
 	case Interface:
-		return v.Elem().Comparable()
+		return v.IsNil() || v.Elem().Comparable()
 	}
-	return v.t == nil || v.t.Comparable
+	return v.t != nil && v.t.Comparable
 }
 
 func (v Value) Equal(u Value) bool {
-	if v.t == nil || u.t == nil {
-		return v.t == u.t || v.t != nil && v.pack() == nil || u.t != nil && u.pack() == nil
+	if v.Kind() == Interface {
+		v = v.Elem()
+	}
+	if u.Kind() == Interface {
+		u = u.Elem()
+	}
+	switch {
+	case v.t != u.t || v.t == nil:
+		return v.t == u.t
+	case v.Kind() == Struct, v.Kind() == Array && v.Len() > 0:
+		return v.allParts(u, Value.Equal)
+	case !v.t.Comparable:
+		panic("reflect.Value.Equal: values of type " + v.t.String + " are not comparable")
 	}
 	return v.pack() == u.pack()
 }

@@ -17,13 +17,13 @@ type StructField struct {
 
 func (f StructField) IsExported() bool { return f.PkgPath == "" }
 
-func (r rtype) Field(i int) StructField {
+func (r *rtype) Field(i int) StructField {
 	fields := r.as(Struct, "Field").Fields
 	if uint(i) >= uint(len(fields)) {
 		panic("reflect: Field index out of bounds")
 	}
 	f := &fields[i]
-	return StructField{f.Name, f.PkgPath, rtype{f.Type}, StructTag(f.Tag), f.Offset, []int{i}, f.Embedded}
+	return StructField{f.Name, f.PkgPath, public(f.Type), StructTag(f.Tag), f.Offset, []int{i}, f.Embedded}
 }
 
 // pointee looks through a pointer, as a selector does.
@@ -34,15 +34,15 @@ func pointee(t *abi.Type) *abi.Type {
 	return t
 }
 
-func (r rtype) FieldByIndex(index []int) StructField {
-	field := StructField{Type: rtype{r.as(Struct, "FieldByIndex")}}
+func (r *rtype) FieldByIndex(index []int) StructField {
+	field := StructField{Type: public(r.as(Struct, "FieldByIndex"))}
 	for _, i := range index {
-		field = rtype{pointee(field.Type.descriptor())}.Field(i)
+		field = public(pointee(field.Type.descriptor())).Field(i)
 	}
 	return field
 }
 
-func (r rtype) FieldByName(name string) (StructField, bool) {
+func (r *rtype) FieldByName(name string) (StructField, bool) {
 	for i := range r.as(Struct, "FieldByName").Fields {
 		if r.t.Fields[i].Name == name {
 			return r.Field(i), true
@@ -79,7 +79,7 @@ func VisibleFields(t Type) (visible []StructField) {
 func appendFields(all []StructField, t *abi.Type, index []int, open map[*abi.Type]bool) []StructField {
 	open[t] = true
 	for i, field := range t.Fields {
-		f := rtype{t}.Field(i)
+		f := public(t).Field(i)
 		f.Index = append(index[:len(index):len(index)], i)
 		if all = append(all, f); field.Embedded && !open[pointee(field.Type)] {
 			all = appendFields(all, pointee(field.Type), f.Index, open)
@@ -90,7 +90,7 @@ func appendFields(all []StructField, t *abi.Type, index []int, open map[*abi.Typ
 }
 
 // FieldByNameFunc searches a depth at a time. Two matches at one depth cancel each other.
-func (r rtype) FieldByNameFunc(match func(string) bool) (StructField, bool) {
+func (r *rtype) FieldByNameFunc(match func(string) bool) (StructField, bool) {
 	type embedding struct {
 		t     *abi.Type
 		index []int
@@ -169,7 +169,7 @@ func (v Value) FieldByName(name string) Value {
 
 func (v Value) FieldByNameFunc(match func(string) bool) Value {
 	v.need(Struct, Struct, "FieldByName")
-	if field, ok := (rtype{v.t}).FieldByNameFunc(match); ok {
+	if field, ok := public(v.t).FieldByNameFunc(match); ok {
 		return v.FieldByIndex(field.Index)
 	}
 	return Value{}

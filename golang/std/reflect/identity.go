@@ -2,14 +2,14 @@ package reflect
 
 import "internal/abi"
 
-func (r rtype) Implements(u Type) bool {
+func (r *rtype) Implements(u Type) bool {
 	if operand(u, "Implements").Kind != abi.InterfaceKind {
 		panic("reflect: non-interface type passed to Type.Implements")
 	}
 	return r.t.Missing(u.descriptor()) == nil
 }
 
-func (r rtype) AssignableTo(u Type) bool { return assignable(r.t, operand(u, "AssignableTo")) }
+func (r *rtype) AssignableTo(u Type) bool { return assignable(&r.t, operand(u, "AssignableTo")) }
 
 func operand(u Type, method string) *abi.Type {
 	if u == nil {

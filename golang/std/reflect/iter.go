@@ -20,24 +20,24 @@ func pairs[K, V any](n int, key func(int) K, value func(int) V) iter.Seq2[K, V] 
 	}
 }
 
-func (r rtype) Fields() iter.Seq[StructField] {
+func (r *rtype) Fields() iter.Seq[StructField] {
 	return each(len(r.as(Struct, "Fields").Fields), r.Field)
 }
-func (r rtype) Ins() iter.Seq[Type]       { return each(len(r.as(Func, "Ins").In), r.In) }
-func (r rtype) Outs() iter.Seq[Type]      { return each(len(r.as(Func, "Outs").Out), r.Out) }
-func (r rtype) Methods() iter.Seq[Method] { return each(r.NumMethod(), r.Method) }
+func (r *rtype) Ins() iter.Seq[Type]       { return each(len(r.as(Func, "Ins").In), r.In) }
+func (r *rtype) Outs() iter.Seq[Type]      { return each(len(r.as(Func, "Outs").Out), r.Out) }
+func (r *rtype) Methods() iter.Seq[Method] { return each(r.NumMethod(), r.Method) }
 
 func (v Value) Fields() iter.Seq2[StructField, Value] {
-	return pairs(v.NumField(), rtype{v.t}.Field, v.Field)
+	return pairs(v.NumField(), public(v.t).Field, v.Field)
 }
 func (v Value) Methods() iter.Seq2[Method, Value] {
-	return pairs(v.NumMethod(), rtype{v.t}.Method, v.Method)
+	return pairs(v.NumMethod(), public(v.t).Method, v.Method)
 }
 
-func (r rtype) CanSeq() bool {
-	return isInteger(r.t) || r.Kind() == Chan || isCollection(r.t) || yields(r.t, 1)
+func (r *rtype) CanSeq() bool {
+	return isInteger(&r.t) || r.Kind() == Chan || isCollection(&r.t) || yields(&r.t, 1)
 }
-func (r rtype) CanSeq2() bool { return isCollection(r.t) || yields(r.t, 2) }
+func (r *rtype) CanSeq2() bool { return isCollection(&r.t) || yields(&r.t, 2) }
 
 func isCollection(t *abi.Type) bool {
 	return pointee(t).Kind == abi.Array || t.Kind == abi.Slice || t.Kind == abi.String || t.Kind == abi.Map
@@ -100,5 +100,5 @@ func (v Value) Seq2() iter.Seq2[Value, Value] {
 func indexValue(i int) Value { return ValueOf(i) }
 
 func (v Value) iterate(yield func([]Value) bool) {
-	v.Call([]Value{MakeFunc(rtype{v.t.In[0]}, func(in []Value) []Value { return []Value{ValueOf(yield(in))} })})
+	v.Call([]Value{MakeFunc(public(v.t.In[0]), func(in []Value) []Value { return []Value{ValueOf(yield(in))} })})
 }

@@ -77,11 +77,13 @@ func (iter *MapIter) Value() Value {
 
 func (v Value) SetIterKey(iter *MapIter) {
 	f := iter.need("reflect: Value.SetIterKey")
+	v.place(Bool, UnsafePointer, "SetIterKey")
 	v.Set(Value{iter.m.t.Key, iter.key, f | indirect | addressable})
 }
 
 func (v Value) SetIterValue(iter *MapIter) {
 	f := iter.need("reflect: Value.SetIterValue")
+	v.place(Bool, UnsafePointer, "SetIterValue")
 	v.Set(Value{iter.m.t.Elem, iter.value, f | indirect | addressable})
 }
 

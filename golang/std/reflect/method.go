@@ -15,7 +15,7 @@ type Method struct {
 
 func (m Method) IsExported() bool { return m.PkgPath == "" }
 
-func (r rtype) NumMethod() int {
+func (r *rtype) NumMethod() int {
 	if r.Kind() == Interface {
 		return len(r.t.Methods)
 	}
@@ -24,7 +24,7 @@ func (r rtype) NumMethod() int {
 
 func (v Value) NumMethod() int {
 	v.need(Bool, UnsafePointer, "NumMethod")
-	return rtype{v.t}.NumMethod()
+	return public(v.t).NumMethod()
 }
 
 func methodsOf(t *abi.Type) []abi.Method {
@@ -41,8 +41,8 @@ func methodIndex(t *abi.Type, name string) int {
 	return -1
 }
 
-func (r rtype) Method(i int) Method {
-	if uint(i) >= uint(len(methodsOf(r.t))) {
+func (r *rtype) Method(i int) Method {
+	if uint(i) >= uint(len(methodsOf(&r.t))) {
 		if r.Kind() == Interface {
 			return Method{}
 		}
@@ -50,14 +50,14 @@ func (r rtype) Method(i int) Method {
 	}
 	m := &r.t.Methods[i]
 	if r.Kind() == Interface {
-		return Method{Name: m.Name, PkgPath: m.PkgPath, Type: rtype{m.Type}, Index: i}
+		return Method{Name: m.Name, PkgPath: m.PkgPath, Type: public(m.Type), Index: i}
 	}
-	t := funcOf(append([]*abi.Type{r.t}, m.Type.In...), m.Type.Out, m.Type.Variadic)
-	return Method{Name: m.Name, Type: rtype{t}, Func: made(t, (&unbound{r.t, m}).run), Index: i}
+	t := funcOf(append([]*abi.Type{&r.t}, m.Type.In...), m.Type.Out, m.Type.Variadic)
+	return Method{Name: m.Name, Type: public(t), Func: made(t, (&unbound{&r.t, m}).run), Index: i}
 }
 
-func (r rtype) MethodByName(name string) (Method, bool) {
-	if i := methodIndex(r.t, name); i >= 0 {
+func (r *rtype) MethodByName(name string) (Method, bool) {
+	if i := methodIndex(&r.t, name); i >= 0 {
 		return r.Method(i), true
 	}
 	return Method{}, false

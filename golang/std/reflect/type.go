@@ -5,6 +5,7 @@ import (
 	"internal/abi"
 	"iter"
 	"strconv"
+	"unsafe"
 )
 
 type Kind uint
@@ -118,62 +119,63 @@ type Type interface {
 	descriptor() *abi.Type
 }
 
-// An rtype is one word, so a Type holds it without a copy.
-type rtype struct{ t *abi.Type }
+type rtype struct{ t abi.Type }
+
+func public(t *abi.Type) *rtype { return (*rtype)(unsafe.Pointer(t)) }
 
 func typeOf(t *abi.Type) Type {
 	if t == nil {
 		return nil
 	}
-	return rtype{t}
+	return public(t)
 }
 
 func TypeOf(i any) Type    { return typeOf(abi.Unpack(i).Type) }
-func TypeFor[T any]() Type { return rtype{abi.TypeFor[T]()} }
+func TypeFor[T any]() Type { return public(abi.TypeFor[T]()) }
 
-func (r rtype) descriptor() *abi.Type { return r.t }
-func (r rtype) Align() int            { return int(r.t.Align) }
-func (r rtype) FieldAlign() int       { return int(r.t.Align) }
-func (r rtype) Comparable() bool      { return r.t.Comparable }
-func (r rtype) Kind() Kind            { return Kind(r.t.Kind) }
-func (r rtype) Name() string          { return r.t.Name }
-func (r rtype) PkgPath() string       { return r.t.PkgPath }
-func (r rtype) Size() uintptr         { return r.t.Size }
-func (r rtype) String() string        { return r.t.String }
+func (r *rtype) descriptor() *abi.Type { return &r.t }
+func (r *rtype) Align() int            { return int(r.t.Align) }
+func (r *rtype) FieldAlign() int       { return int(r.t.Align) }
+func (r *rtype) Comparable() bool      { return r.t.Comparable }
+func (r *rtype) Kind() Kind            { return Kind(r.t.Kind) }
+func (r *rtype) Name() string          { return r.t.Name }
+func (r *rtype) PkgPath() string       { return r.t.PkgPath }
+func (r *rtype) Size() uintptr         { return r.t.Size }
+func (r *rtype) String() string        { return r.t.String }
 
 // as returns the descriptor, for a method that needs a kind.
-func (r rtype) as(kind Kind, method string) *abi.Type {
+func (r *rtype) as(kind Kind, method string) *abi.Type {
 	if r.Kind() != kind {
 		panic("reflect: " + method + " of non-" + kind.String() + " type " + r.t.String)
 	}
-	return r.t
+	return &r.t
 }
 
-func (r rtype) ChanDir() ChanDir { return ChanDir(r.as(Chan, "ChanDir").Dir) }
-func (r rtype) Key() Type        { return rtype{r.as(Map, "Key").Key} }
-func (r rtype) Len() int         { return r.as(Array, "Len").Len }
-func (r rtype) NumField() int    { return len(r.as(Struct, "NumField").Fields) }
-func (r rtype) IsVariadic() bool { return r.as(Func, "IsVariadic").Variadic }
-func (r rtype) NumIn() int       { return len(r.as(Func, "NumIn").In) }
-func (r rtype) NumOut() int      { return len(r.as(Func, "NumOut").Out) }
-func (r rtype) In(i int) Type    { return rtype{r.as(Func, "In").In[i]} }
-func (r rtype) Out(i int) Type   { return rtype{r.as(Func, "Out").Out[i]} }
+func (r *rtype) ChanDir() ChanDir { return ChanDir(r.as(Chan, "ChanDir").Dir) }
+func (r *rtype) Key() Type        { return public(r.as(Map, "Key").Key) }
+func (r *rtype) Len() int         { return r.as(Array, "Len").Len }
+func (r *rtype) NumField() int    { return len(r.as(Struct, "NumField").Fields) }
+func (r *rtype) IsVariadic() bool { return r.as(Func, "IsVariadic").Variadic }
+func (r *rtype) NumIn() int       { return len(r.as(Func, "NumIn").In) }
+func (r *rtype) NumOut() int      { return len(r.as(Func, "NumOut").Out) }
+func (r *rtype) In(i int) Type    { return public(r.as(Func, "In").In[i]) }
+func (r *rtype) Out(i int) Type   { return public(r.as(Func, "Out").Out[i]) }
 
-func (r rtype) Elem() Type {
+func (r *rtype) Elem() Type {
 	if r.t.Elem == nil {
 		panic("reflect: Elem of invalid type " + r.t.String)
 	}
-	return rtype{r.t.Elem}
+	return public(r.t.Elem)
 }
 
-func (r rtype) Bits() int {
+func (r *rtype) Bits() int {
 	if r.Kind() < Int || r.Kind() > Complex128 {
 		panic("reflect: Bits of non-arithmetic Type " + r.t.String)
 	}
 	return 8 * int(r.t.Size)
 }
 
-func (r rtype) OverflowInt(x int64) bool          { return Value{t: r.t}.OverflowInt(x) }
-func (r rtype) OverflowUint(x uint64) bool        { return Value{t: r.t}.OverflowUint(x) }
-func (r rtype) OverflowFloat(x float64) bool      { return Value{t: r.t}.OverflowFloat(x) }
-func (r rtype) OverflowComplex(x complex128) bool { return Value{t: r.t}.OverflowComplex(x) }
+func (r *rtype) OverflowInt(x int64) bool          { return Value{t: &r.t}.OverflowInt(x) }
+func (r *rtype) OverflowUint(x uint64) bool        { return Value{t: &r.t}.OverflowUint(x) }
+func (r *rtype) OverflowFloat(x float64) bool      { return Value{t: &r.t}.OverflowFloat(x) }
+func (r *rtype) OverflowComplex(x complex128) bool { return Value{t: &r.t}.OverflowComplex(x) }

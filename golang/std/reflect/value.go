@@ -114,7 +114,7 @@ func (v Value) Kind() Kind {
 
 func (v Value) Type() Type {
 	v.need(Bool, UnsafePointer, "Type")
-	return rtype{v.t}
+	return public(v.t)
 }
 
 func (v Value) CanInterface() bool {

@@ -163,10 +163,21 @@ func explainPanic(isMain bool) {
 		}
 		return
 	}
-	rewordPanic(describePanic(value))
+	rewordPanic(indent(describePanic(value)))
 	for replacedPanic(&value) {
-		rewordReplaced(describePanic(value))
+		rewordReplaced(indent(describePanic(value)))
 	}
+}
+
+//go:noinline
+func indent(message string) string {
+	var text []byte
+	for _, c := range []byte(message) {
+		if text = append(text, c); c == '\n' {
+			text = append(text, '\t')
+		}
+	}
+	return frozen(text)
 }
 
 //go:noinline

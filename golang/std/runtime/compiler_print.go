@@ -62,6 +62,7 @@ func appendValue(text []byte, value abi.Interface) []byte {
 	return appendAddress(text, value.Data)
 }
 
+//go:noinline
 func appendFloat(text []byte, data unsafe.Pointer, size int) []byte {
 	var buffer [32]byte
 	x := float64(*(*float32)(data))
@@ -71,6 +72,7 @@ func appendFloat(text []byte, data unsafe.Pointer, size int) []byte {
 	return append(text, buffer[:printFloat(&buffer, x, 8*size)]...)
 }
 
+//go:noinline
 func appendInteger(text []byte, n int64) []byte {
 	if n < 0 {
 		return appendDigits(append(text, '-'), -uint64(n), 10)
@@ -78,10 +80,12 @@ func appendInteger(text []byte, n int64) []byte {
 	return appendDigits(text, uint64(n), 10)
 }
 
+//go:noinline
 func appendAddress(text []byte, address unsafe.Pointer) []byte {
 	return appendDigits(append(text, "0x"...), uint64(uintptr(address)), 16)
 }
 
+//go:noinline
 func appendDigits(text []byte, n, base uint64) []byte {
 	if n >= base {
 		text = appendDigits(text, n/base, base)

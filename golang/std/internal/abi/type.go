@@ -138,7 +138,12 @@ func (t *Type) Entry(slot int) *uintptr {
 }
 
 // New allocates n zeroed values of type t.
-func (t *Type) New(n int) unsafe.Pointer { return newArray(t.Layout, n) }
+func (t *Type) New(n int) unsafe.Pointer {
+	if t.Size == 0 {
+		return unsafe.Pointer(new(struct{})) // all that has no size shares one address
+	}
+	return newArray(t.Layout, n)
+}
 
 //go:gort op new_array
 func newArray(layout, n int) unsafe.Pointer

@@ -44,11 +44,8 @@ pub(super) unsafe fn move_bytes(
 
 pub(super) unsafe fn compare_bytes(_: &mut Processor, [x, y, bytes, ..]: Words) -> Step {
     // SAFETY: both places have that many bytes.
-    Ok(if bytes == 0 {
-        0
-    } else {
-        unsafe { libc::memcmp(pointer(x), pointer(y), bytes as usize) }.signum() as u64
-    })
+    let compare = || unsafe { libc::memcmp(pointer(x), pointer(y), bytes as usize) };
+    Ok(if bytes == 0 { 0 } else { compare().signum() as u64 })
 }
 
 pub(super) unsafe fn move_data(_: &mut Processor, [to, from, bytes, ..]: Words) -> Step {
@@ -103,11 +100,8 @@ pub(super) unsafe fn set_finalizer(
 pub(super) unsafe fn add_cleanup(processor: &mut Processor, [object, closure, ..]: Words) -> Step {
     let (heap, object) = (&processor.world().heap, HeapAddr(object as usize));
     // SAFETY: the mutator has entered, and the object is alive.
-    Ok(if heap.contains(object) {
-        unsafe { heap.add_cleanup(object, &[closure as usize]) }.0
-    } else {
-        0
-    })
+    let add = || unsafe { heap.add_cleanup(object, &[closure as usize]) };
+    Ok(if heap.contains(object) { add().0 } else { 0 })
 }
 
 pub(super) unsafe fn cancel_cleanup(processor: &mut Processor, [id, ..]: Words) -> Step {
