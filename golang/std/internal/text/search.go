@@ -37,10 +37,7 @@ func IndexByte(s string, c byte) int {
 		return -1
 	}
 	// The last word may overlap the one before.
-	last := len(s) - 8
-	if len(s) > near {
-		last = 8
-	}
+	last := min(len(s), near) - 8
 	for i := 0; i < last+8; i += 8 {
 		at := min(i, last)
 		if marks := zeros(Word(s, at) ^ uint64(c)*ones); marks != 0 {
