@@ -48,8 +48,8 @@ fn run(package: &str, folder: &Path) -> Result<usize, String> {
     }
 }
 
-/// Copies and runs the tests of a package, and gives what they printed if any fails.
-fn failure(package: &str, root: &Path, scratch: &Path) -> Option<String> {
+/// Copies and runs the tests of a package, as [`run`] does.
+fn test(package: &str, root: &Path, scratch: &Path) -> Result<usize, String> {
     // A folder's own files go, and the packages below it stay.
     let folder = scratch.join(package);
     fs::create_dir_all(&folder).unwrap();
@@ -63,8 +63,7 @@ fn failure(package: &str, root: &Path, scratch: &Path) -> Option<String> {
     // Some wait for a timer or a finalizer, and may give up on a busy machine.
     let outcome =
         (0..2).fold(run(package, &folder), |last, _| last.or_else(|_| run(package, &folder)));
-    let outcome = outcome.inspect(|passed| println!("{package}: {passed} pass"));
-    outcome.err().map(|text| format!("{package}:\n{text}\n\n"))
+    outcome.inspect(|passed| println!("{package}: {passed} pass"))
 }
 
 #[test]
@@ -86,13 +85,22 @@ fn go_s_tests_of_the_library_pass_except_those_that_are_listed() {
     let packages = gort_golang::library_packages().into_iter().chain([NUMBERS]);
     // The slowest are late in the alphabet.
     let packages = Mutex::new(packages.filter(is_tested).rev());
-    let work = || -> String {
+    let work = || -> Vec<_> {
         let taken = std::iter::from_fn(|| packages.lock().unwrap().next());
-        taken.filter_map(|package| failure(package, &root, &scratch)).collect()
+        taken.map(|package| (package, test(package, &root, &scratch))).collect()
     };
-    let failures = std::thread::scope(|scope| {
+    let outcomes = std::thread::scope(|scope| {
         let other = scope.spawn(work);
-        work() + &other.join().unwrap()
+        [work(), other.join().unwrap()].concat()
     });
+    let (mut passed, mut failures) = (0, String::new());
+    for (package, outcome) in outcomes {
+        match outcome {
+            Ok(count) => passed += count,
+            Err(text) => failures += &format!("{package}:\n{text}\n\n"),
+        }
+    }
     assert!(failures.is_empty(), "{failures}");
+    // A fault that made good declarations fail to compile would otherwise only drop their tests.
+    assert!(choice.is_some() || passed >= 1700, "only {passed} tests were left");
 }
