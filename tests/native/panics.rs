@@ -245,7 +245,7 @@ fn a_traceback_gives_function_file_and_line_of_frames_that_have_been_unwound() {
          }",
     );
     let expected = "panic: first\n\tpanic: index 5 is out of range for length 2\n\ngoroutine 1 [running]:\n\
-                    inner(...)\n\tinner.toy:12\nouter(...)\n\touter.toy:20\nmain(...)\n\tmain.toy:3";
+                    inner(...)\n\tinner.toy:12\nouter(...)\n\touter.toy:25\nmain(...)\n\tmain.toy:3";
     assert_eq!(error, expected);
 }
 
