@@ -27,6 +27,7 @@ mod places;
 mod print;
 mod ranges;
 mod reflection;
+mod select;
 mod shapes;
 mod slices;
 mod start;
