@@ -361,6 +361,25 @@ impl Function {
         self.blocks.iter().map(|block| block.insts.len()).sum()
     }
 
+    /// Renumbers the variables so that `params`, which are in rising order, come first.
+    pub(crate) fn set_params(&mut self, params: &[Var]) {
+        let mut order: Vec<_> = (0..self.vars.len() as u32).map(Var).collect();
+        order.sort_by_key(|var| params.binary_search(var).is_err());
+        let mut renamed = order.clone();
+        order.iter().enumerate().for_each(|(new, old)| renamed[old.index()] = Var(new as u32));
+        self.vars = order.iter().map(|&old| self[old].clone()).collect();
+        self.params = params.len();
+        for block in &mut self.blocks {
+            let results = block.insts.iter_mut().flat_map(|inst| &mut inst.results);
+            results.for_each(|var| *var = renamed[var.index()]);
+            for operand in block.operands_mut() {
+                if let Operand::Var(var) = operand {
+                    *var = renamed[var.index()];
+                }
+            }
+        }
+    }
+
     /// The types of its parameters.
     pub fn param_types(&self) -> Vec<Type> {
         self.vars.iter().take(self.params).map(|var| var.ty).collect()

@@ -1,5 +1,6 @@
 //! The walk over a function's blocks, and the values of its operands.
 
+use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{
     self as clif, InstBuilder, StackSlotData, StackSlotKind, TrapCode, Value, types,
 };
@@ -229,10 +230,17 @@ impl<'a, 'b> Lowering<'a, 'b> {
                 self.builder.ins().brif(condition, then, &[], otherwise, &[]);
             }
             Exit::Switch(index, targets) => {
-                let mut index = self.value(*index);
+                let index = self.value(*index);
                 if self.builder.func.dfg.value_type(index) == types::I64 {
-                    let last = self.builder.ins().iconst(types::I64, targets.len() as i64 - 1);
-                    index = self.builder.ins().umin(index, last);
+                    let is_small = self.builder.ins().icmp_imm_u(
+                        IntCC::UnsignedLessThan,
+                        index,
+                        targets.len() as i64,
+                    );
+                    let (small, default) =
+                        (self.new_block(false), self.edge(targets[targets.len() - 1]));
+                    self.builder.ins().brif(is_small, small, &[], default, &[]);
+                    self.builder.switch_to_block(small);
                 }
                 let index = self.resize(index, types::I32, false);
                 let mut edges = HashMap::default();

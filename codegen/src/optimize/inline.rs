@@ -31,6 +31,7 @@ const MAX_CALLER: usize = 2000;
 /// What it takes to inline a function.
 pub(super) struct Template {
     cost: usize,
+    has_loop: bool,
     /// Its body may run more than once, and each time these must be set or be zero.
     starting_vars: Vec<Var>,
     starting_slots: Vec<SlotId>,
@@ -55,6 +56,7 @@ impl Template {
             (!function.slots.is_empty()).then(|| Liveness::new(module, function, &flow, &[]));
         Self {
             cost: cost(function),
+            has_loop: !flow.in_loops().is_clear(),
             starting_vars: Variables::new(function, &flow).live_in(BlockId(0)).collect(),
             starting_slots: liveness.iter().flat_map(Liveness::slots_to_clear).collect(),
         }
@@ -84,7 +86,10 @@ pub(super) fn callees(optimizer: &Optimizer, module: &mut Module, job: &mut Job)
         let is_closure = job.closures.contains(&callee);
         let is_sole = is_sole && optimizer.is_original(job.id) && (call.inlined == 0 || is_closure);
         let budget = match () {
-            _ if is_sole && (repeats || is_wrapper || is_closure) => SOLE_BUDGET,
+            _ if is_sole && (is_wrapper || is_closure) => SOLE_BUDGET,
+            // A call is little beside a loop, which has the registers to itself in its own frame.
+            _ if template.has_loop && !is_closure => BUDGET,
+            _ if is_sole && repeats => SOLE_BUDGET,
             _ if repeats || is_closure => LOOP_BUDGET,
             _ => BUDGET,
         };

@@ -6,10 +6,14 @@
 //! those whose address is no longer needed become variables.
 
 mod blocks;
+mod bytes;
+mod choices;
 mod cold;
+mod devirtualize;
 mod escape;
 mod guards;
 mod inline;
+mod params;
 mod promote;
 mod simplify;
 mod specialize;
@@ -17,12 +21,14 @@ mod unused;
 
 use foldhash::HashMap;
 
+use self::devirtualize::Candidates;
 use self::inline::Template;
+pub(crate) use self::params::drop_unneeded as drop_unneeded_params;
 use self::specialize::{Specializer, Steering};
 use crate::{FunctionId, Inst, Module, Operand};
 
 /// Inlining can reveal which closure is called, and so call for another round.
-const INLINING_ROUNDS: usize = 5;
+const INLINING_ROUNDS: usize = 12;
 /// Promoting one object can free the address of another that it held.
 const PROMOTION_ROUNDS: usize = 3;
 
@@ -39,6 +45,7 @@ struct Known {
 struct Job {
     id: FunctionId,
     rounds: usize,
+    has_guessed: bool,
     /// How much inlining may still add to it.
     growth: usize,
     /// The closures that it calls where it makes them.
@@ -51,6 +58,7 @@ pub(crate) struct Optimizer {
     /// How often the module named each function before anything was inlined.
     mentions: Vec<u32>,
     specializer: Specializer,
+    candidates: Candidates,
     prepare: fn(&mut Module, FunctionId),
 }
 
@@ -69,7 +77,13 @@ impl Optimizer {
                 mentions[id.index()] += 1;
             }
         }
-        Self { known: HashMap::default(), mentions, specializer: Specializer::new(module), prepare }
+        Self {
+            known: HashMap::default(),
+            mentions,
+            specializer: Specializer::new(module),
+            candidates: Candidates::new(module),
+            prepare,
+        }
     }
 
     fn known(&self, id: FunctionId) -> Option<&Known> {
@@ -91,7 +105,13 @@ impl Optimizer {
                     self.known.insert(id, None);
                     (self.prepare)(module, id);
                     let closures = self.simplify(module, id);
-                    Job { id, rounds: 0, growth: inline::GROWTH + module[id].size() / 4, closures }
+                    Job {
+                        id,
+                        rounds: 0,
+                        has_guessed: false,
+                        growth: inline::GROWTH + module[id].size() / 4,
+                        closures,
+                    }
                 }
                 None => {
                     let Some((mut job, callers_wanted)) = jobs.pop() else { return };
@@ -126,7 +146,11 @@ impl Optimizer {
         if inlined {
             job.closures.extend(self.simplify(module, job.id));
         }
-        self.specializer.redirect(module, job.id, &self.known) | inlined
+        // A guess is the last resort. A copy may yet be made that needs none.
+        self.specializer.redirect(module, job.id, &self.known)
+            || inlined
+            || !std::mem::replace(&mut job.has_guessed, true)
+                && self.candidates.guess(module, job.id)
     }
 
     fn finish(&mut self, module: &mut Module, id: FunctionId) {
@@ -140,7 +164,9 @@ impl Optimizer {
             }
             self.simplify(module, id);
         }
-        if inline::recursion(module, id) | guards::insert(self, module, id) {
+        let function = &mut module[id];
+        let is_reshaped = bytes::join(function) | choices::run(function);
+        if is_reshaped | inline::recursion(module, id) | guards::insert(self, module, id) {
             self.simplify(module, id);
         }
         let steering = Steering::of(&module[id], id, &self.known);

@@ -7,9 +7,11 @@
 //! The calls are written out twice: for returning, and in the pad. Every call is marked as made
 //! before it is, so one that panics lands in the pad again, which carries on with the rest.
 
+use fixedbitset::FixedBitSet;
+
 use super::Piece;
 use super::closures::{bind, capture};
-use crate::flow::{Flow, is_in_loop, reachable_after};
+use crate::flow::{Flow, is_in_loop};
 use crate::{BlockId, Builder, Exit, Function, Inst, Op, Operand, Service, Type, Var};
 
 /// A defer outside a loop.
@@ -23,6 +25,19 @@ struct Flagged {
 
 fn has(function: &Function, block: BlockId, op: Op) -> bool {
     function[block].insts.iter().any(|inst| inst.op == op)
+}
+
+/// The blocks that a deferred call may still be waiting at the start of.
+fn may_start_pending(function: &Function, deferring: Vec<BlockId>) -> FixedBitSet {
+    let (mut reached, mut pending) = (FixedBitSet::with_capacity(function.blocks.len()), deferring);
+    while let Some(id) = pending.pop() {
+        let last =
+            function[id].insts.iter().rfind(|inst| matches!(inst.op, Op::Defer | Op::RunDefers));
+        if last.is_none_or(|inst| inst.op == Op::Defer) {
+            pending.extend(function[id].targets().iter().filter(|next| !reached.put(next.index())));
+        }
+    }
+    reached
 }
 
 pub(super) fn expand(builder: &mut Builder) {
@@ -39,7 +54,7 @@ pub(super) fn expand(builder: &mut Builder) {
     let looping: Vec<_> =
         deferring.iter().copied().filter(|&block| is_in_loop(function, block)).collect();
     let list = (!looping.is_empty()).then(|| function.var("defers", Type::Ptr));
-    let covered = reachable_after(function, deferring);
+    let covered = may_start_pending(function, deferring);
 
     // Where to go on after the returning calls, by the number in `way_out`.
     let (way_out, mut ways_out) = (builder.var(Type::I32), Vec::new());

@@ -12,7 +12,7 @@ mod wide;
 pub(crate) use closures::Entry;
 use fixedbitset::FixedBitSet;
 
-use crate::optimize::Optimizer;
+use crate::optimize::{Optimizer, drop_unneeded_params};
 use crate::{Builder, Exit, FunctionId, Inst, Module, Operand};
 
 /// What a program needs of its module.
@@ -35,7 +35,13 @@ pub(crate) fn run(module: &mut Module) -> Plan {
         explore(module, &roots, expand_defers);
     } else {
         let mut optimizer = Optimizer::new(module, expand_defers);
-        explore(module, &roots, |module, id| optimizer.optimize(module, id));
+        let mut reached = Vec::new();
+        let optimize = |module: &mut Module, id| {
+            optimizer.optimize(module, id);
+            reached.push(id);
+        };
+        let data = explore(module, &roots, optimize);
+        drop_unneeded_params(module, &reached, &data, &roots);
     }
 
     let mut functions = Vec::new();

@@ -191,24 +191,3 @@ impl Builder<'_> {
         self.block = BlockId(0);
     }
 }
-
-impl Function {
-    /// Renumbers the variables so that `params`, which are in rising order, come first.
-    fn set_params(&mut self, params: &[Var]) {
-        let mut order: Vec<_> = (0..self.vars.len() as u32).map(Var).collect();
-        order.sort_by_key(|var| params.binary_search(var).is_err());
-        let mut renamed = order.clone();
-        order.iter().enumerate().for_each(|(new, old)| renamed[old.index()] = Var(new as u32));
-        self.vars = order.iter().map(|&old| self[old].clone()).collect();
-        self.params = params.len();
-        for block in &mut self.blocks {
-            let results = block.insts.iter_mut().flat_map(|inst| &mut inst.results);
-            results.for_each(|var| *var = renamed[var.index()]);
-            for operand in block.operands_mut() {
-                if let Operand::Var(var) = operand {
-                    *var = renamed[var.index()];
-                }
-            }
-        }
-    }
-}

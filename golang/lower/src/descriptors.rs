@@ -184,8 +184,8 @@ impl Body<'_, '_> {
             let needs = &self.world.tables.needs;
             let supplied = std::mem::replace(&mut described.supplied, needs.len());
             described.methods = methods;
-            for need in needs[supplied..].to_vec() {
-                self.supply(need, ty, data);
+            for need in supplied..needs.len() {
+                self.supply(self.world.tables.needs[need], ty, data);
                 progressed = true;
             }
             index += 1;

@@ -359,6 +359,7 @@ impl<'p> Body<'_, 'p> {
             module[function].results.clone(),
         );
         let id = module.declare(module[function].name.clone(), &params, &results);
+        (module[id].file, module[id].line) = (module[function].file.clone(), module[function].line);
         self.forwarder(id, 1, |_, _| Callee::direct(function));
         let data = self.read_only(8, [(0, id.into())]);
         self.world.tables.function_values.insert(function, data);

@@ -1,5 +1,6 @@
 //! `switch`, in both forms.
 
+use gort_codegen::Type::I32;
 use gort_codegen::{BlockId, Exit, Op, Operand};
 use gort_golang::syntax::{Clause, ClauseId, Clauses, ExprId, Stmt, StmtId};
 use gort_golang::types::{Class, TypeId};
@@ -119,7 +120,10 @@ impl Body<'_, '_> {
             .rev()
             .for_each(|(value, block)| targets[(value - least) as usize] = block);
         let wide = self.widen(tag);
-        let index = self.op(Op::Sub, (wide, least));
+        let mut index = self.op(Op::Sub, (wide, least));
+        if self.shape(tag.ty).size < 4 {
+            index = self.code.typed(I32, Op::Convert, (index,)).into();
+        }
         self.code.exit(Exit::Switch(index, targets));
         Some(())
     }

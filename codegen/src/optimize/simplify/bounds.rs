@@ -244,13 +244,11 @@ impl Values {
 
     fn is_below(&self, x: Value, y: Value, strictly: bool, unsigned: bool, chain: usize) -> bool {
         let (a, b) = (self.range(x), self.range(y));
+        let are_in_order = a.most < b.least || a.most == b.least && !strictly;
+        let is_least = unsigned && !strictly && a == Range::between(0, 0);
         if x == y {
             return !strictly;
-        } else if (!unsigned || a.is_natural())
-            && (a.most < b.least || a.most == b.least && !strictly)
-        {
-            return true;
-        } else if unsigned && !strictly && a == Range::between(0, 0) {
+        } else if are_in_order && (!unsigned || a.is_natural()) || is_least {
             return true;
         }
         let Some(chain) = chain.checked_sub(1) else { return false };

@@ -3,6 +3,8 @@
 //! All memory is arrays of *cells*, `{i64, ptr}`, and every pointer variable leads to some cell.
 //! What a pointer may lead to is its [`Reach`], which decides where it may be stored.
 
+mod reasoning;
+
 use fastrand::Rng;
 use gort_codegen::Type::{F32, F64, I8, I16, I32, I64, Ptr};
 use gort_codegen::{
@@ -372,8 +374,9 @@ impl<'a> Writer<'a> {
     fn statements(&mut self, depth: usize) {
         for _ in 0..self.rng.usize(1..6) {
             match self.rng.usize(..if depth < 2 { 26 } else { 21 }) {
-                0..5 => self.arithmetic(),
-                5..13 => self.memory(),
+                0..3 => self.arithmetic(),
+                3..6 => self.tempt(),
+                6..13 => self.memory(),
                 13..18 => self.call(),
                 18 => self.fault(),
                 19 | 20 => self.rarity(),
