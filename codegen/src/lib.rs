@@ -35,6 +35,7 @@ mod liveness;
 mod lower;
 mod optimize;
 mod passes;
+mod reach;
 mod text;
 mod variables;
 mod verify;

@@ -26,7 +26,7 @@ pub(crate) fn link(module: &Module, plan: &Plan) -> Result<Image, Error> {
 
     let mut data_offsets = vec![0; module.data.len()];
     let mut size = 0;
-    for index in plan.data.ones() {
+    for index in plan.reached.data.ones() {
         data_offsets[index] = size;
         size += module.data[index].bytes.len().max(1).next_multiple_of(WORD);
     }
@@ -44,13 +44,13 @@ pub(crate) fn link(module: &Module, plan: &Plan) -> Result<Image, Error> {
     };
 
     let mut text = Text::default();
-    for (id, compiled) in compile(module, &plan.functions, &symbols)? {
+    for (id, compiled) in compile(module, &plan.reached.functions, &symbols)? {
         text.add(module, id, compiled);
     }
     let code = text.finish()?;
     let address = |id| code.as_ptr().expose_provenance() + text.places[&Target::Function(id)];
 
-    for index in plan.data.ones() {
+    for index in plan.reached.data.ones() {
         let (source, bytes) = (&module.data[index], &mut data[data_offsets[index]..]);
         bytes[..source.bytes.len()].copy_from_slice(&source.bytes);
         for &(offset, target) in &source.links {

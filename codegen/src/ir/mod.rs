@@ -365,10 +365,15 @@ impl Function {
     pub(crate) fn set_params(&mut self, params: &[Var]) {
         let mut order: Vec<_> = (0..self.vars.len() as u32).map(Var).collect();
         order.sort_by_key(|var| params.binary_search(var).is_err());
-        let mut renamed = order.clone();
+        self.keep_vars(&order);
+        self.params = params.len();
+    }
+
+    /// Renumbers the variables by their places in `order`, which has all that are mentioned.
+    pub(crate) fn keep_vars(&mut self, order: &[Var]) {
+        let mut renamed = vec![Var(0); self.vars.len()];
         order.iter().enumerate().for_each(|(new, old)| renamed[old.index()] = Var(new as u32));
         self.vars = order.iter().map(|&old| self[old].clone()).collect();
-        self.params = params.len();
         for block in &mut self.blocks {
             let results = block.insts.iter_mut().flat_map(|inst| &mut inst.results);
             results.for_each(|var| *var = renamed[var.index()]);

@@ -6,6 +6,7 @@
 use foldhash::HashMap;
 
 use crate::flow::Flow;
+use crate::reach::Reached;
 use crate::{Block, BlockId, Exit, Function, FunctionId, Inst, Module, Op, Operand, Type};
 
 const MAX_METHODS: usize = 4;
@@ -16,10 +17,10 @@ const MAX_CLOSURES: usize = 2;
 pub(super) struct Candidates(HashMap<u64, Vec<FunctionId>>);
 
 impl Candidates {
-    pub fn new(module: &Module) -> Self {
-        let closures =
-            module.functions.iter().flat_map(Function::insts).filter(|inst| inst.op == Op::Closure);
-        let links = module.data.iter().flat_map(|data| data.links.iter().copied());
+    pub fn new(module: &Module, reached: &Reached) -> Self {
+        let insts = reached.functions.iter().flat_map(|&id| module[id].insts());
+        let (closures, links) =
+            (insts.filter(|inst| inst.op == Op::Closure), reached.links(module));
         let mut by_offset = HashMap::<_, Vec<_>>::default();
         for link in links.chain(closures.map(|closure| (0, closure.operands[0]))) {
             if let (offset, Operand::Function(id)) = link {

@@ -23,8 +23,8 @@ use foldhash::HashMap;
 
 use self::devirtualize::Candidates;
 use self::inline::Template;
-pub(crate) use self::params::drop_unneeded as drop_unneeded_params;
 use self::specialize::{Specializer, Steering};
+use crate::reach::explore;
 use crate::{FunctionId, Inst, Module, Operand};
 
 /// Inlining can reveal which closure is called, and so call for another round.
@@ -45,26 +45,39 @@ struct Known {
 struct Job {
     id: FunctionId,
     rounds: usize,
-    has_guessed: bool,
     /// How much inlining may still add to it.
     growth: usize,
     /// The closures that it calls where it makes them.
     closures: Vec<FunctionId>,
 }
 
-pub(crate) struct Optimizer {
+struct Optimizer {
     /// The entry of a function is `None` until its job is over.
     known: HashMap<FunctionId, Option<Known>>,
     /// How often the module named each function before anything was inlined.
     mentions: Vec<u32>,
     specializer: Specializer,
-    candidates: Candidates,
     prepare: fn(&mut Module, FunctionId),
 }
 
+/// Optimises all that `roots` lead to. `prepare` expands a function's defers.
+pub(crate) fn run(module: &mut Module, roots: &[Operand], prepare: fn(&mut Module, FunctionId)) {
+    let mut optimizer = Optimizer::new(module, prepare);
+    let reached = explore(module, roots, |module, id| optimizer.optimize(module, id));
+    // A guess is the last resort, for the calls that no copy has made direct.
+    let candidates = Candidates::new(module, &reached);
+    for &id in &reached.functions {
+        if candidates.guess(module, id) {
+            optimizer.known.remove(&id);
+            optimizer.optimize(module, id);
+        }
+    }
+    let reached = explore(module, roots, |module, id| optimizer.optimize(module, id));
+    params::drop_unneeded(module, &reached, roots);
+}
+
 impl Optimizer {
-    /// `prepare` expands a function's defers.
-    pub fn new(module: &Module, prepare: fn(&mut Module, FunctionId)) -> Self {
+    fn new(module: &Module, prepare: fn(&mut Module, FunctionId)) -> Self {
         let in_code = module
             .functions
             .iter()
@@ -77,13 +90,7 @@ impl Optimizer {
                 mentions[id.index()] += 1;
             }
         }
-        Self {
-            known: HashMap::default(),
-            mentions,
-            specializer: Specializer::new(module),
-            candidates: Candidates::new(module),
-            prepare,
-        }
+        Self { known: HashMap::default(), mentions, specializer: Specializer::new(module), prepare }
     }
 
     fn known(&self, id: FunctionId) -> Option<&Known> {
@@ -96,7 +103,7 @@ impl Optimizer {
     }
 
     /// Optimises a function, unless that has been done, and first those that it calls.
-    pub fn optimize(&mut self, module: &mut Module, root: FunctionId) {
+    fn optimize(&mut self, module: &mut Module, root: FunctionId) {
         let (mut jobs, mut wanted) = (Vec::<(Job, Vec<FunctionId>)>::new(), vec![root]);
         loop {
             let job = match wanted.pop() {
@@ -105,13 +112,7 @@ impl Optimizer {
                     self.known.insert(id, None);
                     (self.prepare)(module, id);
                     let closures = self.simplify(module, id);
-                    Job {
-                        id,
-                        rounds: 0,
-                        has_guessed: false,
-                        growth: inline::GROWTH + module[id].size() / 4,
-                        closures,
-                    }
+                    Job { id, rounds: 0, growth: inline::GROWTH + module[id].size() / 4, closures }
                 }
                 None => {
                     let Some((mut job, callers_wanted)) = jobs.pop() else { return };
@@ -146,11 +147,7 @@ impl Optimizer {
         if inlined {
             job.closures.extend(self.simplify(module, job.id));
         }
-        // A guess is the last resort. A copy may yet be made that needs none.
-        self.specializer.redirect(module, job.id, &self.known)
-            || inlined
-            || !std::mem::replace(&mut job.has_guessed, true)
-                && self.candidates.guess(module, job.id)
+        self.specializer.redirect(module, job.id, &self.known) | inlined
     }
 
     fn finish(&mut self, module: &mut Module, id: FunctionId) {
@@ -169,6 +166,7 @@ impl Optimizer {
         if is_reshaped | inline::recursion(module, id) | guards::insert(self, module, id) {
             self.simplify(module, id);
         }
+        unused::compact(&mut module[id]);
         let steering = Steering::of(&module[id], id, &self.known);
         let template = Template::of(module, id).filter(|_| !module[id].calls(id));
         let never_returns = cold::never_returns(&module[id]);

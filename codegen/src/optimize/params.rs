@@ -5,16 +5,11 @@ use fixedbitset::FixedBitSet;
 use foldhash::HashMap;
 
 use super::unused;
+use crate::reach::Reached;
 use crate::{FunctionId, Module, Operand, Var};
 
-/// `functions` and `data` are all that `roots` lead to.
-pub(crate) fn drop_unneeded(
-    module: &mut Module,
-    functions: &[FunctionId],
-    data: &FixedBitSet,
-    roots: &[Operand],
-) {
-    let in_data = data.ones().flat_map(|index| &module.data[index].links).map(|link| link.1);
+pub(super) fn drop_unneeded(module: &mut Module, reached: &Reached, roots: &[Operand]) {
+    let (functions, in_data) = (&reached.functions, reached.links(module).map(|link| link.1));
     let needed = find_needed(module, functions, in_data.chain(roots.iter().copied()).collect());
     let is_needed =
         |id: FunctionId, param: usize| needed.get(&id).is_none_or(|params| params[param]);

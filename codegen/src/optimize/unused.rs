@@ -3,6 +3,7 @@
 use fixedbitset::FixedBitSet;
 
 use crate::flow::Flow;
+use crate::ir::Inlined;
 use crate::variables::{Variables, vars};
 use crate::{Function, Inst, Op, Operand, Var};
 
@@ -65,5 +66,38 @@ pub(super) fn remove(function: &mut Function) {
             true
         });
         block.insts.reverse();
+    }
+}
+
+/// Forgets the variables and the inlined calls that nothing mentions. Inlining would multiply them.
+pub(super) fn compact(function: &mut Function) {
+    let mut mentioned = FixedBitSet::with_capacity(function.vars.len());
+    mentioned.insert_range(..function.params);
+    let mut calls = FixedBitSet::with_capacity(function.inlined.len() + 1);
+    for block in &function.blocks {
+        mentioned.extend(vars(block.exit_operands()).map(Var::index));
+        for inst in &block.insts {
+            mentioned
+                .extend(vars(&inst.operands).chain(inst.results.iter().copied()).map(Var::index));
+            calls.insert(inst.inlined.into());
+        }
+    }
+    function.keep_vars(&Vec::from_iter(mentioned.ones().map(|index| Var(index as u32))));
+
+    for (index, call) in function.inlined.iter().enumerate().rev() {
+        calls.extend(calls[index + 1].then_some(call.parent.into()));
+    }
+    calls.insert(0);
+    let mut numbers = vec![0; calls.len()];
+    calls.ones().zip(0..).for_each(|(old, new)| numbers[old] = new);
+    let kept = std::mem::take(&mut function.inlined)
+        .into_iter()
+        .zip(1..)
+        .filter(|&(_, number)| calls[number]);
+    function.inlined = kept
+        .map(|(call, _)| Inlined { parent: numbers[usize::from(call.parent)], ..call })
+        .collect();
+    for inst in function.blocks.iter_mut().flat_map(|block| &mut block.insts) {
+        inst.inlined = numbers[usize::from(inst.inlined)];
     }
 }

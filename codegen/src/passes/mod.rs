@@ -10,17 +10,15 @@ mod rare_calls;
 mod wide;
 
 pub(crate) use closures::Entry;
-use fixedbitset::FixedBitSet;
 
-use crate::optimize::{Optimizer, drop_unneeded_params};
+use crate::optimize;
+use crate::reach::{Reached, explore};
 use crate::{Builder, Exit, FunctionId, Inst, Module, Operand};
 
 /// What a program needs of its module.
 pub(crate) struct Plan {
     pub entries: Vec<Entry>,
-    /// The functions that those can reach.
-    pub functions: Vec<FunctionId>,
-    pub data: FixedBitSet,
+    pub reached: Reached,
 }
 
 pub(crate) fn run(module: &mut Module) -> Plan {
@@ -34,17 +32,9 @@ pub(crate) fn run(module: &mut Module) -> Plan {
     if module.unoptimized {
         explore(module, &roots, expand_defers);
     } else {
-        let mut optimizer = Optimizer::new(module, expand_defers);
-        let mut reached = Vec::new();
-        let optimize = |module: &mut Module, id| {
-            optimizer.optimize(module, id);
-            reached.push(id);
-        };
-        let data = explore(module, &roots, optimize);
-        drop_unneeded_params(module, &reached, &data, &roots);
+        optimize::run(module, &roots, expand_defers);
     }
 
-    let mut functions = Vec::new();
     let expand = |module: &mut Module, id| {
         closures::expand(&mut module.define(id));
         wide::expand(&mut module.define(id));
@@ -54,39 +44,8 @@ pub(crate) fn run(module: &mut Module) -> Plan {
             loops::reshape(&mut module[id]);
         }
         polls::insert(&mut module[id]);
-        functions.push(id);
     };
-    let data = explore(module, &roots, expand);
-    Plan { entries, functions, data }
-}
-
-/// Visits the functions that `roots` lead to, each before it sees what that names. It returns the
-/// data that it met.
-fn explore(
-    module: &mut Module,
-    roots: &[Operand],
-    mut visit: impl FnMut(&mut Module, FunctionId),
-) -> FixedBitSet {
-    let (mut functions, mut data) =
-        (FixedBitSet::new(), FixedBitSet::with_capacity(module.data.len()));
-    let mut pending = roots.to_vec();
-    while let Some(symbol) = pending.pop() {
-        match symbol {
-            Operand::Function(id) if !functions.contains(id.index()) => {
-                functions.grow_and_insert(id.index());
-                visit(module, id);
-                let operands = module[id].blocks.iter().flat_map(|block| block.operands());
-                pending.extend(
-                    operands.filter(|it| matches!(it, Operand::Function(_) | Operand::Data(_))),
-                );
-            }
-            Operand::Data(id) if !data.put(id.index()) => {
-                pending.extend(module[id].links.iter().map(|&(_, target)| target));
-            }
-            _ => {}
-        }
-    }
-    data
+    Plan { entries, reached: explore(module, &roots, expand) }
 }
 
 /// One part of a block, for a rewrite to put back or replace.

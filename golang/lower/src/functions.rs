@@ -26,7 +26,7 @@ impl<'p> Body<'_, 'p> {
         member.unwrap_or_else(|| panic!("the library declares {package}.{name}"))
     }
 
-    /// Calls a function of package runtime, with the parts of its arguments.
+    /// Calls a function of package runtime, or `abi.Name`, with the parts of its arguments.
     pub fn runtime(&mut self, name: &str, arguments: Vec<Operand>) -> Parts {
         let function = self.runtime_function(name);
         let results = self.code.module[function].results.clone();
@@ -34,9 +34,11 @@ impl<'p> Body<'_, 'p> {
     }
 
     pub fn runtime_function(&mut self, name: &str) -> FunctionId {
-        let ObjectKind::Func(func) = self.world.program[self.library_member("runtime", name)].kind
+        let (package, name) =
+            name.strip_prefix("abi.").map_or(("runtime", name), |name| ("internal/abi", name));
+        let ObjectKind::Func(func) = self.world.program[self.library_member(package, name)].kind
         else {
-            unreachable!("runtime.{name} is a function")
+            unreachable!("{package}.{name} is a function")
         };
         self.instance(func, Types::default())
     }

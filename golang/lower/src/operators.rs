@@ -177,7 +177,7 @@ impl Body<'_, '_> {
     pub fn less(&mut self, x: &Value, y: &Value, or_equal: bool) -> Operand {
         let (signed, unsigned) = if or_equal { (Op::Le, Op::LeU) } else { (Op::Lt, Op::LtU) };
         if self.is(x.ty, Class::STRING) {
-            let order = self.runtime("compareStrings", [&x.parts[..], &y.parts[..]].concat())[0];
+            let order = self.runtime("abi.CompareBytes", [&x.parts[..], &y.parts[..]].concat())[0];
             return self.op(signed, (order, 0));
         }
         let op = if self.is(x.ty, Class::UNSIGNED) { unsigned } else { signed };

@@ -3,7 +3,7 @@
 use gort_codegen::{Op, Operand, Service, Type as Scalar, Var};
 use gort_golang::syntax::{Expr, ExprId};
 use gort_golang::types::{Step, Type, TypeId};
-use gort_golang::{ObjectId, ObjectKind, SelectionKind};
+use gort_golang::{Mode, ObjectId, ObjectKind, SelectionKind};
 use smallvec::smallvec;
 
 use crate::shapes::int;
@@ -269,6 +269,10 @@ impl Body<'_, '_> {
                 (_, Some((object, ObjectKind::Local(_) | ObjectKind::Global))) => {
                     return self.variable(object);
                 }
+                (Expr::Star(pointer), _) if self.is_library_cast(pointer) => {
+                    let pointer = self.expr(pointer);
+                    return Place::memory(self.element(pointer.ty), pointer.parts[0]);
+                }
                 (Expr::Star(pointer), _) => {
                     let pointer = self.expr(pointer);
                     self.at(expr);
@@ -295,6 +299,18 @@ impl Body<'_, '_> {
         }
         let value = self.expr(expr);
         self.as_place(value)
+    }
+
+    /// Whether this is `(*T)(unsafe.Add(...))` in the library, which never adds to nil.
+    fn is_library_cast(&self, pointer: ExprId) -> bool {
+        let program = &*self.world.program;
+        let Expr::Call { callee, args, .. } = program[program.unparen(pointer)].kind else {
+            return false;
+        };
+        let is_addition = |expr: ExprId| matches!(program[expr].kind, Expr::Call { callee, .. } if self.builtin_name(callee).as_deref() == Some("Add"));
+        self.source.as_ref().is_some_and(|source| program[source.package].is_library)
+            && program.mode(callee) == Mode::Type
+            && is_addition(args.at(0))
     }
 
     pub fn variable_type(&mut self, object: ObjectId) -> TypeId {

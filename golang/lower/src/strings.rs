@@ -68,9 +68,8 @@ impl Body<'_, '_> {
             Operand::Const(_, len) if len <= MAX_INLINE => {
                 self.and_then(same_len, |this| this.same_bytes(x[0], y[0], len as usize))
             }
-            len => {
-                self.and_then(same_len, |this| this.runtime("sameBytes", vec![x[0], y[0], len])[0])
-            }
+            len => self
+                .and_then(same_len, |this| this.runtime("abi.SameBytes", vec![x[0], y[0], len])[0]),
         }
     }
 

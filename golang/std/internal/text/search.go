@@ -4,6 +4,7 @@ package text
 // the rest by the host, whose vectors are quicker but whose call costs as much as several words.
 
 import (
+	"internal/abi"
 	"math/bits"
 	"unsafe"
 )
@@ -147,27 +148,8 @@ func Count(s, part string) int {
 
 // Compare returns -1, 0 or 1 as a is below, equal to or above b.
 func Compare(a, b string) int {
-	common, i := min(len(a), len(b)), 0
-	if unsafe.StringData(a) == unsafe.StringData(b) {
-		i = common
-	} else if common > near/2 {
-		if order := compareBytes(unsafe.StringData(a), unsafe.StringData(b), common); order != 0 {
-			return order>>63 | 1
-		}
-		i = common
-	}
-	for ; i+8 <= common; i += 8 {
-		if differences := Word(a, i) ^ Word(b, i); differences != 0 {
-			i += first(differences)
-			break
-		}
-	}
-	for ; i < common; i++ {
-		if a[i] != b[i] {
-			return (int(a[i])-int(b[i]))>>63 | 1
-		}
-	}
-	return max(-1, min(1, len(a)-len(b)))
+	order := abi.CompareBytes(unsafe.Pointer(unsafe.StringData(a)), len(a), unsafe.Pointer(unsafe.StringData(b)), len(b))
+	return order>>63 | int(uint(-order)>>63)
 }
 
 //go:gort host index_byte
@@ -184,6 +166,3 @@ func index(s, part string) int
 
 //go:gort host last_index
 func lastIndex(s, part string) int
-
-//go:gort op compare_bytes
-func compareBytes(a, b *byte, n int) int
