@@ -1,6 +1,6 @@
 //! The x86-64 code that Cranelift cannot write for us: stack checks and far jumps.
 
-use gort_runtime::abi::{FAULT_OPERANDS, LIMIT, SMALL_FRAME};
+use gort_runtime::abi::{FAULT_OPERANDS, INTERRUPT, LIMIT, POLL, SCRATCH, SMALL_FRAME};
 
 use crate::ir::WORD;
 
@@ -32,6 +32,38 @@ pub(crate) fn veneer(target: usize, helper: Option<usize>) -> Vec<u8> {
     code.extend([0xFF, 0x25, 0, 0, 0, 0]); // jmp [rip]
     code.extend(target.to_le_bytes());
     code
+}
+
+/// The bytes of a direct call.
+pub(crate) const CALL: usize = 5;
+pub(crate) const RETURN: u8 = 0xC3;
+
+// The instructions below have these numbers in them.
+const _: () = assert!(LIMIT == 0 && SCRATCH == 8 && INTERRUPT == usize::MAX && POLL == u64::MAX);
+/// `cmp qword [r15 + LIMIT], INTERRUPT`
+const IS_INTERRUPTED: [u8; 4] = [0x49, 0x83, 0x3F, 0xFF];
+/// `mov qword [r15 + SCRATCH], POLL`
+const ASK_FOR_POLL: [u8; 8] = [0x49, 0xC7, 0x47, 0x08, 0xFF, 0xFF, 0xFF, 0xFF];
+
+/// Code that jumps `forward` from its end if there is an interrupt. It is as long as two calls.
+pub(crate) fn poll_test(forward: usize) -> Vec<u8> {
+    [&IS_INTERRUPTED[..], &[0x0F, 0x84], &(forward as u32).to_le_bytes()].concat()
+}
+
+/// Code that makes a call to pause, and then jumps to `back` bytes before its start. It also gives
+/// the end of the call, whose last four bytes are left for its distance.
+pub(crate) fn slow_poll(back: usize) -> (Vec<u8>, usize) {
+    let return_address = ASK_FOR_POLL.len() + CALL;
+    let distance = -((back + return_address + 5) as i32);
+    (
+        [&ASK_FOR_POLL[..], &[0xE8, 0, 0, 0, 0, 0xE9], &distance.to_le_bytes()].concat(),
+        return_address,
+    )
+}
+
+/// Code that returns unless there is an interrupt, and otherwise is ready to go on into a pause.
+pub(crate) fn poll_or_return() -> Vec<u8> {
+    [&poll_test(1)[..], &[RETURN], &ASK_FOR_POLL].concat()
 }
 
 /// Code that loads the arguments of the service `fault`.

@@ -8,7 +8,7 @@ use foldhash::HashMap;
 use gort_runtime::abi::{self, Export, FrameMap, Image, Layouts, PointerMap, Site};
 use memmap2::MmapMut;
 
-use crate::arch::{PADDING, Prologue, fault_arguments, veneer};
+use crate::arch::{PADDING, Prologue, RETURN, fault_arguments, poll_or_return, veneer};
 use crate::ir::WORD;
 use crate::lower::{Backend, Compiled, Symbols, Target};
 use crate::passes::Plan;
@@ -195,6 +195,8 @@ impl Text {
                 self.code.extend(match target {
                     Target::Service(service) => way_in(service),
                     Target::Fault(code) => [fault_arguments(code), way_in(Service::Fault)].concat(),
+                    Target::Poll => [poll_or_return(), veneer(abi::pause().0, None)].concat(),
+                    Target::Room => vec![RETURN],
                     Target::Pause => veneer(abi::pause().0, None),
                     Target::Morestack => veneer(abi::morestack().0, None),
                     Target::Function(_) => unreachable!("every function that is named is compiled"),

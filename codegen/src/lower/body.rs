@@ -17,7 +17,7 @@ use super::{Symbols, Target};
 use crate::flow::Flow;
 use crate::ir::WORD;
 use crate::liveness::Liveness;
-use crate::{BlockId, Exit, Function, Inst, Module, Op, Operand, Type, Var};
+use crate::{BlockId, Exit, Function, Inst, Module, Op, Operand, Service, Type, Var};
 
 pub(super) const NEVER: TrapCode = TrapCode::unwrap_user(1);
 
@@ -48,6 +48,8 @@ pub(super) struct Lowering<'a, 'b> {
     /// Edges that need code of their own: that block, where the pointers are, and the target.
     pub bridges: Vec<(clif::Block, Whereabouts, BlockId)>,
     pub here: Whereabouts,
+    /// The address of the globals, if it has been loaded in this block since the last call.
+    pub globals: Option<Value>,
     pub block: BlockId,
     /// The line, and the inlined call.
     pub place: (u32, u16),
@@ -113,6 +115,7 @@ impl<'a, 'b> Lowering<'a, 'b> {
             entries: vec![None; function.blocks.len()],
             bridges: Vec::new(),
             here: Whereabouts::in_registers(liveness),
+            globals: None,
             block: BlockId(0),
             place: (function.line, 0),
             builder,
@@ -153,7 +156,7 @@ impl<'a, 'b> Lowering<'a, 'b> {
     fn lower_block(&mut self, id: BlockId) -> bool {
         let Some((start, whereabouts)) = self.entries[id.index()].clone() else { return false };
         self.builder.switch_to_block(start);
-        (self.here, self.block) = (whereabouts, id);
+        (self.here, self.globals, self.block) = (whereabouts, None, id);
         let (block, liveness) = (&self.function[id], self.liveness);
         let mut stops = liveness.at_stops[id.index()].iter();
         for inst in &block.insts {
@@ -196,6 +199,12 @@ impl<'a, 'b> Lowering<'a, 'b> {
         let ty = inst.results.first().map(|&var| self.function[var].ty);
         let result = match inst.op {
             Op::Call => return self.call(operands, &inst.results, stops()),
+            Op::Service(service @ (Service::MoveBytes | Service::MoveData))
+                if let &[to, from, Operand::Const(_, size)] = operands =>
+            {
+                (service == Service::MoveBytes).then(|| self.before_pointer_store(to));
+                return self.move_bytes(service, to, from, size as usize);
+            }
             Op::Service(service) => return self.service(service, operands, &inst.results, live),
             Op::New => return self.allocate(operands[0], inst.results[0], stops()),
             Op::Poll => return self.poll(stops()),
@@ -277,7 +286,8 @@ impl<'a, 'b> Lowering<'a, 'b> {
                 &mut self.frame.placeholders,
             ),
             Operand::Global(global) => {
-                let globals = self.thread_word(GLOBALS);
+                let globals = self.globals.unwrap_or_else(|| self.thread_word(GLOBALS));
+                self.globals = Some(globals);
                 self.builder.ins().iadd_imm_s(globals, self.symbols.globals[global.index()] as i64)
             }
             Operand::Function(id) => {

@@ -49,7 +49,9 @@ impl<'a> Lowering<'a, '_> {
                     signature(service.params().iter().copied(), service.results().iter().copied())
                 }
                 Target::Fault(_) => signature([], []),
-                Target::Pause | Target::Morestack => Signature::new(CallConv::PreserveAll),
+                Target::Pause | Target::Poll | Target::Room | Target::Morestack => {
+                    Signature::new(CallConv::PreserveAll)
+                }
             };
             let name = clif::UserExternalName::new(0, self.frame.targets.len() as u32);
             self.frame.targets.push(target);
@@ -89,6 +91,7 @@ impl<'a> Lowering<'a, '_> {
         cold: bool,
     ) -> SmallVec<[Value; 8]> {
         self.send_home(live, true);
+        self.globals = None;
         let Some(pad) = self.function[self.block].unwind else {
             let call = self.at_stop(live, |this| match callee {
                 Callee::Direct(function) => this.builder.ins().call(function, arguments),
@@ -176,10 +179,10 @@ impl<'a> Lowering<'a, '_> {
         let (aside, next) = (self.new_block(true), self.new_block(false));
         let (then, otherwise) = if when { (aside, next) } else { (next, aside) };
         self.builder.ins().brif(condition, then, &[], otherwise, &[]);
-        let before = self.here.clone();
+        let before = (self.here.clone(), self.globals);
         self.go_on_in(aside);
         rare(self, next);
-        self.here = before;
+        (self.here, self.globals) = before;
         self.go_on_in(next);
     }
 
@@ -221,6 +224,14 @@ impl<'a> Lowering<'a, '_> {
     }
 
     pub fn poll(&mut self, live: &'a FixedBitSet) {
+        // A poll of one instruction has nowhere to store pointers but in the loop itself.
+        if self.away_from_home(live) <= 1 {
+            self.send_home(live, false);
+            let [poll, room] = [Target::Poll, Target::Room].map(|target| self.import(target));
+            self.at_stop(live, |this| this.builder.ins().call(poll, &[]));
+            self.builder.ins().call(room, &[]);
+            return;
+        }
         let limit = self.thread_word(LIMIT);
         let interrupted = self.builder.ins().icmp_imm_s(IntCC::Equal, limit, INTERRUPT as i64);
         self.aside(interrupted, true, |this, next| {

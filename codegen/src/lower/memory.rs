@@ -50,7 +50,7 @@ impl<'a> Lowering<'a, '_> {
 
     /// Every write that may put a pointer in the heap comes through here first, unless a service
     /// makes it. Marking stops the world, so it has nothing to emit. A write barrier belongs here.
-    fn before_pointer_store(&mut self, _to: Operand) {}
+    pub fn before_pointer_store(&mut self, _to: Operand) {}
 
     pub fn load(&mut self, operands: &[Operand], ty: Type) -> Value {
         let (base, offset) = self.address(operands[0], operands[1]);
@@ -79,10 +79,13 @@ impl<'a> Lowering<'a, '_> {
 
     pub fn copy(&mut self, operands: &[Operand]) {
         let layout = self.overwriting(operands);
-        let (size, to, from) = (layout.size(), operands[1], operands[2]);
+        let service = if layout.has_pointers() { Service::MoveBytes } else { Service::MoveData };
+        self.move_bytes(service, operands[1], operands[2], layout.size());
+    }
+
+    /// The service `move_bytes` or `move_data`, for a constant size.
+    pub fn move_bytes(&mut self, service: Service, to: Operand, from: Operand, size: usize) {
         if size > INLINE_COPY {
-            let service =
-                if layout.has_pointers() { Service::MoveBytes } else { Service::MoveData };
             return self.service(service, &[to, from, (size as i64).into()], &[], None);
         }
         // A wide load of what narrow stores have just written stalls, so small values go by words.

@@ -16,6 +16,7 @@ mod calls;
 mod maps;
 mod memory;
 mod pointers;
+mod polls;
 
 use cranelift_codegen::control::ControlPlane;
 use cranelift_codegen::isa::OwnedTargetIsa;
@@ -57,6 +58,10 @@ pub(crate) enum Target {
     Service(Service),
     /// The service `fault` with this code, and with the operands that the thread's state has.
     Fault(u64),
+    /// Code that pauses if there is an interrupt.
+    Poll,
+    /// Code that only returns. A call of it makes room for [`polls::shorten`].
+    Room,
     Pause,
     Morestack,
 }
@@ -159,7 +164,7 @@ impl Compiler<'_> {
             }
         };
         let described = maps::describe(module, function, &liveness, &frame, buffer);
-        Ok(Compiled {
+        let mut compiled = Compiled {
             code: buffer.data().to_vec(),
             alignment: (buffer.alignment as usize).max(16),
             references: buffer.relocs().iter().map(reference).collect::<Result<_, _>>()?,
@@ -167,6 +172,8 @@ impl Compiler<'_> {
             sites: described.sites,
             maps: described.maps,
             slot_names: described.slot_names,
-        })
+        };
+        polls::shorten(&mut compiled);
+        Ok(compiled)
     }
 }

@@ -70,6 +70,11 @@ impl Lowering<'_, '_> {
         self.bind(var, value);
     }
 
+    /// How many of these pointers a stop would have to store.
+    pub fn away_from_home(&self, live: &FixedBitSet) -> usize {
+        self.liveness.vars_in(live).filter(|&item| !self.here.at_home[item]).count()
+    }
+
     /// Gets ready for a stop. If the stack `may_move`, what registers hold is not used again.
     pub fn send_home(&mut self, live: &FixedBitSet, may_move: bool) {
         self.liveness.vars_in(live).for_each(|item| self.store_at_home(item));
@@ -124,7 +129,9 @@ impl Lowering<'_, '_> {
     fn expectation(&self, target: BlockId) -> Whereabouts {
         let liveness = self.liveness;
         let (mut read, mut assigned, mut calls) = (liveness.no_items(), liveness.no_items(), false);
-        for block in self.flow.loop_at(target).into_iter().map(|block| &self.function[block]) {
+        let body = self.flow.loop_at(target);
+        let is_loop = !body.is_empty();
+        for block in body.into_iter().map(|block| &self.function[block]) {
             let results = block.insts.iter().flat_map(|inst| &inst.results);
             assigned.extend(results.filter_map(|&var| liveness.item(var)));
             if !block.cold {
@@ -140,7 +147,7 @@ impl Lowering<'_, '_> {
             match () {
                 _ if assigned[item] => expected.set(item, true, false),
                 _ if calls => expected.set(item, false, true),
-                _ => expected.set(item, in_register || read[item], at_home),
+                _ => expected.set(item, in_register || read[item], at_home || is_loop),
             }
         }
         expected

@@ -9,6 +9,7 @@ mod blocks;
 mod bytes;
 mod choices;
 mod cold;
+mod copies;
 mod devirtualize;
 mod escape;
 mod guards;
@@ -156,6 +157,7 @@ impl Optimizer {
             self.simplify(module, id);
         }
         for _ in 0..PROMOTION_ROUNDS {
+            copies::split(module, id);
             if !promote::run(module, id) {
                 break;
             }

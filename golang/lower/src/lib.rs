@@ -16,6 +16,7 @@ mod append;
 mod assign;
 mod builtins;
 mod calls;
+mod cases;
 mod convert;
 mod descriptors;
 mod exprs;

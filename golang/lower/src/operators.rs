@@ -74,9 +74,31 @@ impl Body<'_, '_> {
                 ),
             );
         }
+        if let Some(is_multiple) = self.tests_low_bits(op, left, right) {
+            return is_multiple;
+        }
         let (x, y) = (self.borrowed(left), self.borrowed(right));
         self.at(right);
         self.binary(op, x, y)
+    }
+
+    /// `x%n == 0` or `!= 0` for a power of two, to which the sign of `x` does not matter.
+    fn tests_low_bits(&mut self, op: BinaryOp, left: ExprId, right: ExprId) -> Option<Value> {
+        let program = &*self.world.program;
+        let Expr::Binary { op: BinaryOp::Rem, left: x, right: n } =
+            program[program.unparen(left)].kind
+        else {
+            return None;
+        };
+        let [n, other] =
+            [n, right].map(|expr| u64::try_from(program.constant(expr)?.to_i128()?).ok());
+        let n = n.filter(|n| {
+            n.is_power_of_two() && other == Some(0) && matches!(op, BinaryOp::Eq | BinaryOp::Ne)
+        })?;
+        let x = self.expr(x);
+        let mask = Value::scalar(x.ty, Operand::constant(self.code.type_of(x.parts[0]), n - 1));
+        let (low_bits, zero) = (self.binary(BinaryOp::And, x, mask.clone()), self.zero(mask.ty));
+        Some(self.binary(op, low_bits, zero))
     }
 
     pub fn binary(&mut self, op: BinaryOp, x: Value, y: Value) -> Value {

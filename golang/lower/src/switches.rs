@@ -1,14 +1,13 @@
 //! `switch`, in both forms.
 
-use gort_codegen::Type::I32;
-use gort_codegen::{BlockId, Exit, Op, Operand};
+use std::collections::BTreeMap;
+
+use gort_codegen::{BlockId, Op, Operand};
+use gort_golang::Constant;
 use gort_golang::syntax::{Clause, ClauseId, Clauses, ExprId, Stmt, StmtId};
 use gort_golang::types::{Class, TypeId};
 
 use crate::{Body, Value};
-
-/// Constant cases become a jump table if there are this many, and they fill a quarter of it.
-const TABLE_CASES: usize = 6;
 
 /// A block for each clause, and where to go if no case applies.
 pub struct Arms {
@@ -77,7 +76,7 @@ impl Body<'_, '_> {
         self.take_steps(tag);
         let tag = tag.map(|tag| if are_constant { self.borrowed(tag) } else { self.expr(tag) });
         let tag = tag.map(|tag| self.snapshot(&Value { ty: tag.ty.or_default(), ..tag }));
-        if tag.as_ref().and_then(|tag| self.jump_table(tag, &arms)).is_none() {
+        if tag.as_ref().and_then(|tag| self.find_constant(tag, &arms)).is_none() {
             self.try_cases(&arms, |this, case, [then, otherwise]| {
                 let is_bool = |this: &mut Self| {
                     let ty = this.type_of(case);
@@ -103,28 +102,43 @@ impl Body<'_, '_> {
         self.bodies(&arms, |_, _, _| {});
     }
 
-    fn jump_table(&mut self, tag: &Value, arms: &Arms) -> Option<()> {
-        self.is(tag.ty, Class::INTEGER).then_some(())?;
-        let value = |(case, block)| {
-            Some((i64::try_from(self.world.program.constant(case)?.to_i128()?).ok()?, block))
-        };
-        let cases = arms.cases().map(value).collect::<Option<Vec<_>>>()?;
-        let (least, most) =
-            (cases.iter().map(|case| case.0).min()?, cases.iter().map(|case| case.0).max()?);
-        let span = usize::try_from(most.checked_sub(least)?)
-            .ok()
-            .filter(|&span| cases.len() >= TABLE_CASES && span < 4 * cases.len())?;
-        let mut targets = vec![arms.default; span + 2];
-        cases
-            .into_iter()
-            .rev()
-            .for_each(|(value, block)| targets[(value - least) as usize] = block);
-        let wide = self.widen(tag);
-        let mut index = self.op(Op::Sub, (wide, least));
-        if self.shape(tag.ty).size < 4 {
-            index = self.code.typed(I32, Op::Convert, (index,)).into();
+    /// Goes straight to the right case, if they are all constant integers or strings.
+    fn find_constant(&mut self, tag: &Value, arms: &Arms) -> Option<()> {
+        let constant = |(case, block)| Some((self.world.program.constant(case)?.clone(), block));
+        let cases = arms.cases().map(constant).collect::<Option<Vec<_>>>()?;
+        if self.is(tag.ty, Class::INTEGER) {
+            let as_number = |(case, block): (Constant, _)| Some((case.to_i128()? as i64, block));
+            let (cases, number) =
+                (cases.into_iter().map(as_number).collect::<Option<_>>()?, self.widen(tag));
+            self.dispatch(number, cases, arms.default);
+            return Some(());
         }
-        self.code.exit(Exit::Switch(index, targets));
+        self.is(tag.ty, Class::STRING).then_some(())?;
+        let mut by_len = BTreeMap::<_, (BlockId, Vec<_>)>::new();
+        for (case, block) in cases {
+            let text = self.constant(&case, tag.ty);
+            let Operand::Const(_, len) = text.parts[1] else { unreachable!("it is a constant") };
+            by_len
+                .entry(len as i64)
+                .or_insert_with(|| (self.code.new_block(), Vec::new()))
+                .1
+                .push((text, block));
+        }
+        self.dispatch(
+            tag.parts[1],
+            by_len.iter().map(|(&len, it)| (len, it.0)).collect(),
+            arms.default,
+        );
+        for (start, texts) in by_len.into_values() {
+            self.code.block = start;
+            for (text, block) in texts {
+                let (is_it, next) =
+                    (self.strings_equal(&tag.parts, &text.parts), self.code.new_block());
+                self.code.branch(is_it, block, next);
+                self.code.block = next;
+            }
+            self.code.jump(arms.default);
+        }
         Some(())
     }
 

@@ -78,6 +78,12 @@ impl Values {
         }
     }
 
+    /// The one integer that a value can be here.
+    pub fn only_possibility(&self, value: Value) -> Option<Operand> {
+        let (Range { least, most }, ty) = (self.range(value), self[value].ty);
+        (least == most && ty.is_integer()).then(|| Operand::constant(ty, least as u64))
+    }
+
     pub fn range_at_birth(&self, ty: Type, origin: &Origin) -> Range {
         match *origin {
             _ if ty.is_float() => Range::of(ty),

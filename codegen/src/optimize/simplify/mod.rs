@@ -151,15 +151,14 @@ impl Walk<'_> {
     fn operand(&self, value: Value) -> Option<Operand> {
         let is_sure =
             |var: &Var| !(self.values.is_doubtful && self.dominators.interruptible[var.index()]);
-        self.values
-            .as_constant(value)
+        (self.values.as_constant(value).or(self.values.only_possibility(value)))
             .or_else(|| self.values.holder(value).filter(is_sure).map(Operand::from))
     }
 
     fn forward(&mut self, operand: &mut Operand) -> Value {
         let value = self.value(*operand);
         *operand = self.operand(value).unwrap_or(*operand);
-        value
+        if let Operand::Const(..) = operand { self.value(*operand) } else { value }
     }
 
     /// Rewrites an instruction, and says whether it is still needed.

@@ -59,6 +59,32 @@ func idioms() {
 	_ = dirty[uint(len(key))-4]
 }
 
+func classify(n uint64, word string) (class int) {
+	switch n {
+	case 1, 2, 3, 100:
+		class = 1
+	case 7, 9, 11, 13, 15, 17, 19:
+		class = 2
+	case 1 << 63, 1<<64 - 1:
+		class = 3
+	}
+	switch word {
+	case "", "if", "in", "for":
+		class += 10
+	case "do", "a much longer word than thirty-two bytes":
+		class += 20
+	}
+	return class
+}
+
+func cases() {
+	words := []string{"", "if", "io", "do", "for", "a much longer word than thirty-two bytes", "a much longer word than thirty-two bytez"}
+	for i, n := range []uint64{0, 1, 3, 4, 7, 8, 19, 20, 100, 1 << 63, 1<<63 + 1, 1<<64 - 1} {
+		fmt.Print(classify(n, words[i%len(words)]), int(n)%4 == 0, " ")
+	}
+	fmt.Println()
+}
+
 type buffered struct{ bytes.Buffer }
 
 func names() {
@@ -71,5 +97,6 @@ func names() {
 func main() {
 	tables()
 	idioms()
+	cases()
 	names()
 }
