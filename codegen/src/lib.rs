@@ -86,7 +86,8 @@ impl Module {
     /// 3. The address of a slot is held only by its own frame and newer ones: not by the heap, the
     ///    globals, a channel, another goroutine, or a caller.
     /// 4. An indirect call has the signature of the function that it reaches.
-    /// 5. An `unreachable` is not reached.
+    /// 5. An `unreachable` is not reached, no length that is checked is negative, and nothing writes
+    ///    to a closure.
     pub unsafe fn load(mut self) -> Result<Program, Error> {
         let image = self.compile()?;
         // SAFETY: the maps come from the code's own liveness, and the rest is the caller's promise.

@@ -162,7 +162,8 @@ ops! {
 
     /// `pointer`: panics if it is null.
     CheckNil "check_nil",
-    /// `index, len`: panics unless the first `i64`, unsigned, is below the second.
+    /// `index, len`: panics unless the first `i64`, unsigned, is below the second, which must not be
+    /// negative.
     CheckIndex "check_index",
     /// `condition, code, x, y`: if the integer is zero, panics with the constant code and two `i64`s.
     Check "check",

@@ -10,11 +10,16 @@ use gort_golang::syntax::{BinaryOp, Expr, ExprId, UnaryOp};
 
 use crate::{Body, Value};
 
+/// From a literal with this many elements on, a statement is evaluated as it is written. The values
+/// of all its steps would be live at once, which takes long to compile.
+const LONG_LITERAL: usize = 64;
+
 #[derive(Default)]
 struct Steps {
     exprs: Vec<ExprId>,
     /// How many of them there are up to the last that may change a variable.
     needed: usize,
+    is_closed: bool,
 }
 
 impl Body<'_, '_> {
@@ -64,6 +69,9 @@ impl Body<'_, '_> {
             | Expr::Assert { base: inner, .. } => {
                 return self.find_steps(inner, steps);
             }
+            Expr::Composite { elements, .. } if elements.len() >= LONG_LITERAL => {
+                return steps.is_closed = true;
+            }
             Expr::Composite { elements, .. } => return within(&mut elements.iter()),
             Expr::Index { base, indices } => return within(&mut [base].into_iter().chain(indices)),
             // Its second operand may not be evaluated at all, so it takes its own steps.
@@ -96,7 +104,7 @@ impl Body<'_, '_> {
             _ => return,
         };
         steps.exprs.push(expr);
-        if changes_variables {
+        if changes_variables && !steps.is_closed {
             steps.needed = steps.exprs.len();
         }
     }

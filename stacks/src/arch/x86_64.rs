@@ -7,7 +7,7 @@
 //! | Way out | Keeps | For |
 //! |---|---|---|
 //! | [`call_helper`] | rbx, rbp, r12-r14 | ordinary calls |
-//! | [`call_leaf`], [`move_data`] | the same | calls that do not stop the goroutine |
+//! | [`call_leaf`], [`move_data`], [`find_byte`] | the same | calls that do not stop the goroutine |
 //! | [`pause`] | every register | loop polls and allocation refills |
 //! | [`morestack`] | every register | a prologue that found no room |
 //! | [`lessstack`] | every result register | the return from a segment |
@@ -359,6 +359,45 @@ way_out! {
         move_both_ends!("movups", "xmm0", "xmm1", 16),
         "5:",
         leaf_call!(),
+    ])
+}
+
+way_out! {
+    /// As [`call_leaf`], for a helper of an address, a length and a byte that gives the byte's index or
+    /// -1. It searches the start itself, by aligned loads, which cannot stray into another page.
+    find_byte: with_offsets!(naked_asm, [
+        "test rsi, rsi",
+        "jz 4f",
+        "movd xmm0, edx",
+        "pxor xmm1, xmm1",
+        "pshufb xmm0, xmm1",
+        "mov ecx, edi",
+        "and ecx, 15",
+        "mov r8, rcx",
+        "neg r8",
+        "xor r11d, r11d",
+        // r8 is the index of the 16 bytes, of which the first cl do not count. r11 is r8 + cl.
+        "2: movdqa xmm1, [rdi + r8]",
+        "pcmpeqb xmm1, xmm0",
+        "pmovmskb r10d, xmm1",
+        "shr r10d, cl",
+        "test r10d, r10d",
+        "jnz 3f",
+        "xor ecx, ecx",
+        "add r8, 16",
+        "mov r11, r8",
+        "cmp r8, rsi",
+        "jae 4f",
+        "cmp r8, 128",
+        "jb 2b",
+        leaf_call!(),
+        "3: bsf eax, r10d",
+        "add rax, r11",
+        "cmp rax, rsi",
+        "jae 4f",
+        "ret",
+        "4: mov rax, -1",
+        "ret",
     ])
 }
 

@@ -174,6 +174,7 @@ impl Walk<'_> {
                 return is_needed;
             }
             (Op::CheckIndex, &[index, len], _) => {
+                self.values.narrow(len, 0, i64::MAX);
                 let is_needed = !self.values.proves(Op::LtU, index, len);
                 is_needed.then(|| self.values.assume(Op::LtU, index, len));
                 return is_needed;

@@ -587,8 +587,9 @@ impl<'a> Writer<'a> {
                 self.code.effect(Op::CheckNil, (pointer,));
             }
             2 => {
-                let len = self.code.value(Op::Choose, (fails, 3, -1));
-                self.code.effect(Op::CheckIndex, (x, len));
+                let len = self.code.value(Op::Choose, (fails, 3, i64::MAX));
+                let index = self.code.value(Op::ShrU, (x, 2));
+                self.code.effect(Op::CheckIndex, (index, len));
             }
             _ => {
                 let passes = self.code.value(Op::Xor, (fails, Operand::Const(I8, 1)));

@@ -28,28 +28,9 @@ func zeros(word uint64) uint64 { return Highs &^ (word | (word&^Highs + (Highs -
 func first(marks uint64) int { return bits.TrailingZeros64(marks) >> 3 }
 
 // IndexByte returns the place of the first c in s, or -1.
-func IndexByte(s string, c byte) int {
-	if len(s) < 8 {
-		for i := range len(s) {
-			if s[i] == c {
-				return i
-			}
-		}
-		return -1
-	}
-	// The last word may overlap the one before.
-	last := min(len(s), near) - 8
-	for i := 0; i < last+8; i += 8 {
-		at := min(i, last)
-		if marks := zeros(Word(s, at) ^ uint64(c)*ones); marks != 0 {
-			return at + first(marks)
-		}
-	}
-	if len(s) <= near {
-		return -1
-	}
-	return indexByte(s, c)
-}
+//
+//go:gort op find_byte
+func IndexByte(s string, c byte) int
 
 // LastIndexByte returns the place of the last c in s, or -1.
 func LastIndexByte(s string, c byte) int {
@@ -151,9 +132,6 @@ func Compare(a, b string) int {
 	order := abi.CompareBytes(unsafe.Pointer(unsafe.StringData(a)), len(a), unsafe.Pointer(unsafe.StringData(b)), len(b))
 	return order>>63 | int(uint(-order)>>63)
 }
-
-//go:gort host index_byte
-func indexByte(s string, c byte) int
 
 //go:gort host last_index_byte
 func lastIndexByte(s string, c byte) int

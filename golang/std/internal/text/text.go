@@ -42,7 +42,7 @@ func Fetch(fill func(buffer []byte) int) string {
 // Terminated returns the parts of s that each end in a zero byte.
 func Terminated(s string) (parts []string) {
 	for s != "" {
-		end := indexByte(s, 0)
+		end := IndexByte(s, 0)
 		parts, s = append(parts, s[:end]), s[end+1:]
 	}
 	return parts

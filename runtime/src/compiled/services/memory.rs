@@ -48,6 +48,13 @@ pub(super) unsafe fn compare_bytes(_: &mut Processor, [x, y, bytes, ..]: Words) 
     Ok(if bytes == 0 { 0 } else { compare().signum() as u64 })
 }
 
+pub(super) unsafe fn find_byte(_: &mut Processor, [start, bytes, byte, ..]: Words) -> Step {
+    // SAFETY: the place has that many bytes.
+    let find = || unsafe { libc::memchr(pointer(start), (byte as u8).into(), bytes as usize) };
+    let found = if bytes == 0 { 0 } else { find().addr() as u64 };
+    Ok(if found == 0 { u64::MAX } else { found - start })
+}
+
 pub(super) unsafe fn move_data(_: &mut Processor, [to, from, bytes, ..]: Words) -> Step {
     // SAFETY: both places have that many bytes.
     unsafe { pointer::<u8>(to).copy_from(pointer(from), bytes as usize) };

@@ -96,6 +96,7 @@ impl Service {
     pub fn way_out(self) -> Pc {
         match self.effect() {
             _ if self == Self::MoveData => arch::move_data(),
+            _ if self == Self::FindByte => arch::find_byte(),
             Effect::Leaf => arch::call_leaf(),
             _ => arch::call_helper(),
         }
@@ -110,6 +111,7 @@ impl Service {
             ZeroBytes
                 | MoveData
                 | CompareBytes
+                | FindByte
                 | ValuesEqual
                 | HashValue
                 | MapLen
@@ -149,6 +151,8 @@ services! {
     MoveData = memory::move_data(Ptr, Ptr, I64), Leaf;
     /// `(address, address, bytes)`: -1, 0 or 1, by the first bytes that differ.
     CompareBytes = memory::compare_bytes(Ptr, Ptr, I64) -> I64, Leaf;
+    /// `(address, bytes, byte)`: the index of the first that is equal to it, or -1.
+    FindByte = memory::find_byte(Ptr, I64, I8) -> I64, Leaf;
     /// `(to, bytes)`.
     ZeroBytes = memory::zero_bytes(Ptr, I64), Leaf;
     /// Collects and sweeps: Go's `runtime.GC`.

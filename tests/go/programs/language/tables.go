@@ -85,6 +85,19 @@ func cases() {
 	fmt.Println()
 }
 
+// shortMoves tries the short cuts for bytes at every alignment and length.
+func shortMoves() {
+	text, sum := []byte(strings.Repeat("abcdefghijklmnopqrstuvwxyz", 8)), 0
+	text[170] = '!'
+	for start := range 40 {
+		for n := range 165 {
+			sum = sum*3 + bytes.IndexByte(text[start:start+n], '!') + bytes.IndexByte(text[start:start+n], 'c')
+		}
+		copy(text[start%5:], text[start%3:start%3+start])
+	}
+	fmt.Println(sum, string(text[:48]))
+}
+
 type buffered struct{ bytes.Buffer }
 
 func names() {
@@ -98,5 +111,6 @@ func main() {
 	tables()
 	idioms()
 	cases()
+	shortMoves()
 	names()
 }
