@@ -9,12 +9,18 @@ use std::fmt;
 use std::hash::{BuildHasher, Hash, Hasher};
 
 /// 2^64 over the golden ratio: multiples of it spread evenly.
-const GOLDEN: u64 = 0x9e37_79b9_7f4a_7c15;
+pub const GOLDEN: u64 = 0x9e37_79b9_7f4a_7c15;
 
 /// After one multiply, evenly spaced keys are still evenly spaced, and with most multipliers some
 /// spacings crowd into few buckets: with `GOLDEN`, 40% of the keys `i << 32` overflow. This one was
 /// the best of a million at its worst power-of-two spacing, in tables of 2^4 to 2^17 buckets.
-const SPREAD: u64 = 0xc48b_ef9c_b631_465b;
+pub const SPREAD: u64 = 0xc48b_ef9c_b631_465b;
+
+/// The longest string that is hashed by one multiply.
+pub const SHORT: usize = 16;
+
+/// The longest that is hashed by multiplies on every processor.
+pub const MEDIUM: usize = 63;
 
 /// The default [`BuildHasher`]. Each one has its own seed.
 #[derive(Clone)]
@@ -54,8 +60,12 @@ impl BuildHasher for RandomState {
 
     #[inline(always)]
     fn build_hasher(&self) -> DefaultHasher {
-        let (state, secret) = (self.seed, self.seed.wrapping_mul(GOLDEN).rotate_left(32));
-        DefaultHasher { state, secret, pending: 0, pending_bits: 0, after_bytes: false }
+        DefaultHasher {
+            mixer: Mixer::new(self.seed),
+            pending: 0,
+            pending_bits: 0,
+            after_bytes: false,
+        }
     }
 
     #[inline(always)]
@@ -67,11 +77,55 @@ impl BuildHasher for RandomState {
     }
 }
 
+/// The steps of the default hasher, for a client that lays out its keys itself.
+#[derive(Clone, Copy)]
+pub struct Mixer {
+    state: u64,
+    secret: u64,
+}
+
+impl Mixer {
+    /// Starts from a random seed.
+    #[inline(always)]
+    pub fn new(seed: u64) -> Self {
+        Self { state: seed, secret: seed.wrapping_mul(GOLDEN).rotate_left(32) }
+    }
+
+    /// Adds a word.
+    #[inline(always)]
+    pub fn word(self, word: u64) -> Self {
+        Self { state: fold(word ^ self.state, SPREAD), ..self }
+    }
+
+    /// Adds bytes, and their number.
+    #[inline(always)]
+    pub fn bytes(self, bytes: &[u8]) -> Self {
+        let mixed = if bytes.len() <= SHORT {
+            let (low, high) = short_words(bytes);
+            fold(low ^ self.state, high ^ self.secret)
+        } else {
+            hash_long(bytes, self.state, self.secret)
+        };
+        Self { state: mixed.wrapping_add(bytes.len() as u64), ..self }
+    }
+
+    /// The hash of all that has been added.
+    #[inline(always)]
+    pub fn finish(self) -> u64 {
+        self.state
+    }
+}
+
+impl fmt::Debug for Mixer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Mixer").finish_non_exhaustive()
+    }
+}
+
 /// The hasher that [`RandomState`] builds.
 #[derive(Clone)]
 pub struct DefaultHasher {
-    state: u64,
-    secret: u64,
+    mixer: Mixer,
     // Once a key's `Hash` is inlined, the count and the flag are constants and cost nothing.
     pending: u128,
     pending_bits: u32,
@@ -87,7 +141,7 @@ impl DefaultHasher {
     #[inline(always)]
     fn gather(&mut self, number: u128, bits: u32) {
         if self.pending_bits + bits > 128 {
-            (self.state, self.pending, self.pending_bits) = (self.finish(), 0, 0);
+            (self.mixer.state, self.pending, self.pending_bits) = (self.finish(), 0, 0);
         }
         self.pending |= number << self.pending_bits;
         self.pending_bits += bits;
@@ -120,13 +174,7 @@ macro_rules! gather_integers {
 impl Hasher for DefaultHasher {
     #[inline(always)]
     fn write(&mut self, bytes: &[u8]) {
-        let mixed = if bytes.len() <= 16 {
-            let (low, high) = short_words(bytes);
-            fold(low ^ self.state, high ^ self.secret)
-        } else {
-            hash_long(bytes, self.state, self.secret)
-        };
-        self.state = mixed.wrapping_add(bytes.len() as u64);
+        self.mixer = self.mixer.bytes(bytes);
         self.after_bytes = true;
     }
 
@@ -144,9 +192,9 @@ impl Hasher for DefaultHasher {
     fn finish(&self) -> u64 {
         let (low, high) = (self.pending as u64, (self.pending >> 64) as u64);
         match self.pending_bits {
-            0 => self.state,
-            1..=64 => fold(low ^ self.state, SPREAD),
-            _ => scatter(fold(low ^ self.state, high ^ self.secret)),
+            0 => self.mixer.finish(),
+            1..=64 => self.mixer.word(low).finish(),
+            _ => scatter(fold(low ^ self.mixer.state, high ^ self.mixer.secret)),
         }
     }
 }

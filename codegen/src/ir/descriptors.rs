@@ -98,6 +98,41 @@ impl Module {
         self.descriptor(name.into(), &[0; size_of::<MapType>() / WORD], links)
     }
 
+    /// The parts of a map's key and its two layouts, unless it has an array or an `f32`.
+    pub(crate) fn simple_map_type(
+        &self,
+        map_type: DataId,
+    ) -> Option<(Vec<(usize, KeyPart)>, LayoutId, LayoutId)> {
+        let link = |offset| Some(self[map_type].links.iter().find(|link| link.0 == offset)?.1);
+        let (Operand::Data(key_type), Operand::Layout(key), Operand::Layout(value)) = (
+            link(offset_of!(MapType, key))?,
+            link(offset_of!(MapType, key_layout))?,
+            link(offset_of!(MapType, value_layout))?,
+        ) else {
+            return None;
+        };
+        let word =
+            |at: usize| Some(usize::from_ne_bytes(*self[key_type].bytes.get(at..)?.first_chunk()?));
+        let part = |index: usize| {
+            let field =
+                |at| word(size_of::<abi::KeyType>() + index * size_of::<abi::KeyPart>() + at);
+            let part = match field(offset_of!(abi::KeyPart, kind))? {
+                kind if kind == PartKind::String as usize => KeyPart::String,
+                kind if kind == PartKind::Bytes as usize => {
+                    KeyPart::Bytes(field(offset_of!(abi::KeyPart, size))?)
+                }
+                kind if kind == PartKind::F64 as usize => KeyPart::F64,
+                kind if kind == PartKind::Interface as usize => {
+                    KeyPart::Interface { key_at: field(offset_of!(abi::KeyPart, size))? }
+                }
+                _ => return None,
+            };
+            Some((field(offset_of!(abi::KeyPart, offset))?, part))
+        };
+        let parts = (0..word(offset_of!(abi::KeyType, parts))?).map(part).collect::<Option<_>>()?;
+        Some((parts, key, value))
+    }
+
     fn descriptor(
         &mut self,
         name: String,

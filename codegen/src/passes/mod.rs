@@ -5,6 +5,7 @@ mod arrays;
 mod closures;
 mod defers;
 mod loops;
+mod maps;
 mod polls;
 mod rare_calls;
 mod wide;
@@ -35,8 +36,12 @@ pub(crate) fn run(module: &mut Module) -> Plan {
         optimize::run(module, &roots, expand_defers);
     }
 
+    let mut maps = maps::Maps::default();
     let expand = |module: &mut Module, id| {
         closures::expand(&mut module.define(id));
+        if !module.unoptimized {
+            maps.expand(&mut module.define(id));
+        }
         wide::expand(&mut module.define(id));
         if !module.unoptimized {
             arrays::expand(&mut module.define(id));

@@ -35,6 +35,12 @@ impl Body<'_, '_> {
     pub fn define(&mut self, target: ExprId, value: Value) {
         match self.world.program.object_of(target).filter(|_| self.world.program.declares(target)) {
             Some(object) => _ = self.declare(object, Some(&value), false),
+            None if let Some(entry) = self.entry_of_bytes(target) => {
+                let ty = self.type_of(target);
+                let value = self.coerce(value, ty);
+                let place = self.make_entry_of_bytes(target, entry);
+                self.store(&place, &value);
+            }
             None => {
                 let place = self.target(target);
                 self.assign(&place, value);
@@ -134,10 +140,14 @@ impl Body<'_, '_> {
     pub fn update(&mut self, target: ExprId, op: BinaryOp, value: Option<ExprId>) {
         self.take_steps([target].into_iter().chain(value));
         let operand = value.map(|value| self.expr(value));
-        let place = self.target(target);
+        let divides = matches!(op, BinaryOp::Div | BinaryOp::Rem);
+        let place = match self.entry_of_bytes(target).filter(|_| !divides) {
+            Some(entry) => self.make_entry_of_bytes(target, entry),
+            None => self.target(target),
+        };
         let operand = operand
             .unwrap_or_else(|| self.constant(&gort_golang::Constant::Int(1.into()), place.ty));
-        if matches!((&place.at, op), (At::Entry(..), BinaryOp::Div | BinaryOp::Rem)) {
+        if divides && matches!(place.at, At::Entry(..)) {
             // A division by zero must not leave a new entry behind.
             let zero = self.zero(place.ty);
             self.binary(op, zero, operand.clone());

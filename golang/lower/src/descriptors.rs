@@ -335,7 +335,7 @@ impl Body<'_, '_> {
         data
     }
 
-    fn key_parts(&mut self, ty: TypeId) -> Vec<(usize, KeyPart)> {
+    pub fn key_parts(&mut self, ty: TypeId) -> Vec<(usize, KeyPart)> {
         let shape = self.shape(ty);
         let part = match self.kind(ty) {
             Type::Struct(fields) => {

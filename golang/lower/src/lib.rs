@@ -22,6 +22,7 @@ mod descriptors;
 mod exprs;
 mod functions;
 mod literals;
+mod maps;
 mod operators;
 mod order;
 mod places;

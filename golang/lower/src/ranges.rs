@@ -60,6 +60,10 @@ impl Body<'_, '_> {
                 signature.params[0],
             );
         }
+        if define && self.only_empties(targets, subject, body) {
+            let map = self.expr(subject);
+            return self.code.effect(Service::MapClear, (map.parts[0],));
+        }
         let wants_element = targets
             .get(1)
             .is_some_and(|name| !matches!(self.world.program[name].kind, Expr::Name(Name::BLANK)));

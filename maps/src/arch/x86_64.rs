@@ -4,6 +4,7 @@ use std::arch::x86_64::*;
 
 /// AES takes 64 bytes a step, and beats folded multiplies from the first (`benches/benches/map_hash.rs`).
 const AES_FROM: usize = 64;
+const _: () = assert!(AES_FROM > crate::hash::MEDIUM);
 
 /// Sets bit `i` for each byte `i` of `word`, from the low end, that equals `byte.max(1)`.
 #[inline(always)]

@@ -1,6 +1,7 @@
 //! One bucket: its tags, and the addresses of its slots.
 
 use super::Shape;
+use super::layout::{FILTER_SHIFT, TAG_SHIFT};
 use crate::arch;
 use std::ptr::NonNull;
 
@@ -14,12 +15,12 @@ pub(super) struct Tag(u8);
 impl Tag {
     #[inline(always)]
     pub fn of(hash: u64) -> Self {
-        Self((hash >> 56) as u8)
+        Self((hash >> TAG_SHIFT) as u8)
     }
 
     #[inline(always)]
     pub fn filter_bit(self) -> u32 {
-        1 << (self.0 / 8)
+        1 << (self.0 >> (FILTER_SHIFT - TAG_SHIFT))
     }
 }
 
@@ -162,6 +163,14 @@ impl Bucket {
         unsafe { self.header.as_mut() }
     }
 
+    /// Starts to load its header, and the first lines of its body.
+    #[inline(always)]
+    pub fn prefetch(self, shape: Shape) {
+        arch::prefetch(self.header.as_ptr().cast());
+        let lines = (0..shape.body.size().min(256)).step_by(64);
+        lines.for_each(|line| arch::prefetch(self.body.as_ptr().wrapping_add(line)));
+    }
+
     #[inline(always)]
     pub fn slot(self, index: usize) -> Slot {
         Slot { bucket: self, index }
@@ -231,6 +240,13 @@ pub(super) fn known_not_null<T>(address: NonNull<T>) -> NonNull<T> {
     // SAFETY: a `NonNull` is not null.
     unsafe { std::hint::assert_unchecked(!address.as_ptr().is_null()) };
     address
+}
+
+/// Rotates each byte right, so that its slots come in order from `offset`.
+#[inline(always)]
+pub(super) fn from_offset(slots: u64, offset: u32) -> u64 {
+    let low = u64::from_ne_bytes([0xff >> offset; 8]);
+    (slots >> offset) & low | (slots << (8 - offset)) & !low
 }
 
 /// The numbers of the bits that are set, lowest first.

@@ -11,10 +11,10 @@
 //! Branches go in order of their reversed bits. The two halves of a split are then neighbours, so
 //! both lie ahead of the cursor or both behind it. No key is hashed.
 
-use super::bucket::{Bucket, Link, SLOTS, Slot};
+use super::bucket::{Batch, Link, SLOTS, Slot, from_offset};
 use super::entries::{PREFETCH_FROM, starting_point};
 use super::{Shape, Table};
-use crate::arch;
+use std::ptr::NonNull;
 
 /// A position in a table. It holds no pointer, so it can be copied, moved or kept in a stack frame.
 ///
@@ -38,6 +38,24 @@ pub struct Cursor {
     heads: u32,
     /// Whether any chain of the family was seen to go on below `depth`.
     deeper: bool,
+    /// The buckets of the [`Stretch`] that starts here, if one is out.
+    stretched: u8,
+}
+
+/// A cursor's next entries, in up to eight buckets whose bodies lie in a row. Whoever holds it can
+/// visit them without the table, for as long as no entry or bucket moves.
+#[derive(Clone, Copy, Debug)]
+pub struct Stretch {
+    /// The first bucket's [header](super::layout::HEADER), whose tags tell if an entry has gone.
+    pub header: NonNull<u8>,
+    /// Its keys.
+    pub keys: NonNull<u8>,
+    /// Its values.
+    pub values: NonNull<u8>,
+    /// Bit `n` stands for the slot `(n + offset) % 8` of the bucket `n / 8`. Visit the lowest first.
+    pub entries: u64,
+    /// See `entries`.
+    pub offset: u32,
 }
 
 impl Table {
@@ -77,8 +95,62 @@ impl Table {
                 return Some(head.slot(index));
             }
         }
+        if cursor.families_left == 0 {
+            return None;
+        }
         // SAFETY: the caller's duties are the same.
         unsafe { self.search_ahead(&shape, cursor) }
+    }
+
+    /// A cursor's next entries, from one bucket or, if `is_long`, from several. The cursor must then
+    /// [`leave`](Cursor::leave) them. It gives none at the end, or if heads have split since the
+    /// cursor's level: [`advance`](Self::advance) deals with both.
+    ///
+    /// # Safety
+    ///
+    /// See the [module](super#safety). The cursor may be any at all.
+    #[inline(always)]
+    pub unsafe fn stretch(
+        &self,
+        shape: Shape,
+        cursor: &mut Cursor,
+        is_long: bool,
+    ) -> Option<Stretch> {
+        let is_unsplit = self.heads == 1 << cursor.level && cursor.epoch == self.epoch;
+        while cursor.families_left > 0 && is_unsplit && cursor.family < self.heads {
+            let most = if is_long && cursor.depth == 0 { Batch::MAX } else { 1 };
+            let most = most.min(cursor.families_left).min(self.heads - cursor.family);
+            // SAFETY: `most` heads are in use from this one on, and so are the buckets of its chain.
+            let (first, occupied) = unsafe {
+                let head = self.regions.head(shape, cursor.family);
+                // A chain that has lost its end still takes a step.
+                let first = self.chain(shape, head).nth(cursor.depth as usize);
+                let batch = first.map(|first| Batch::of_heads(shape, first));
+                // It ends with the first bucket that has a next one, which comes before other heads.
+                let chained = batch.map_or(0, |batch| batch.chained(most));
+                let count = most.min(chained.trailing_zeros() + 1);
+                (cursor.stretched, cursor.deeper, cursor.seen) = (count as u8, chained != 0, 0);
+                if self.heads >= PREFETCH_FROM && cursor.depth == 0 {
+                    (0..count).for_each(|n| self.prefetch_after(shape, cursor.family + n));
+                }
+                let counted = u64::MAX >> (64 - count * SLOTS as u32);
+                (first.unwrap_or(head), batch.map_or(0, |batch| batch.occupied(most) & counted))
+            };
+            let entries = from_offset(occupied, cursor.offset) & u64::MAX << cursor.step;
+            if entries != 0 {
+                // SAFETY: the bucket is in use.
+                let values = unsafe { first.slot(0).value(shape) };
+                return Some(Stretch {
+                    header: first.header.cast(),
+                    keys: first.body,
+                    values,
+                    entries,
+                    offset: cursor.offset,
+                });
+            }
+            cursor.leave(0);
+        }
+        None
     }
 
     #[inline(never)]
@@ -124,17 +196,12 @@ impl Table {
     /// Fetches the body of a head that is a little way ahead, and its first overflow bucket.
     #[inline(always)]
     unsafe fn prefetch_after(&self, shape: Shape, family: u32) {
-        let fetch = |bucket: Bucket| {
-            let lines = (0..shape.body.size().min(256)).step_by(64);
-            lines.for_each(|line| arch::prefetch(bucket.body.as_ptr().wrapping_add(line)));
-        };
         // SAFETY: the head is in use, and so are the buckets of its chain.
         unsafe {
-            let head = self.regions.head(shape, family.saturating_add(8).min(self.heads - 1));
-            fetch(head);
+            let head = self.regions.head(shape, family.saturating_add(16).min(self.heads - 1));
+            head.prefetch(shape);
             if let Some(overflow) = self.after(shape, head) {
-                arch::prefetch(overflow.header.as_ptr().cast());
-                fetch(overflow);
+                overflow.prefetch(shape);
             }
         }
     }
@@ -148,6 +215,21 @@ impl Table {
 }
 
 impl Cursor {
+    /// Moves to the first of the entries of its [`Stretch`] that are `unvisited`, or past them all.
+    /// Without a stretch it does nothing.
+    #[inline(always)]
+    pub fn leave(&mut self, unvisited: u64) {
+        let slots = u32::from(std::mem::take(&mut self.stretched)) * SLOTS as u32;
+        let Some(last) = slots.checked_sub(1) else { return };
+        let bit = unvisited.trailing_zeros().min(last);
+        self.family += bit / SLOTS as u32;
+        self.families_left -= bit / SLOTS as u32;
+        self.step = bit % SLOTS as u32;
+        if unvisited == 0 {
+            self.pass(0);
+        }
+    }
+
     /// Steps to the next position. `branches` has the bits that tell the present branch apart.
     #[inline(always)]
     fn pass(&mut self, branches: u32) {

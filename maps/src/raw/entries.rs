@@ -1,6 +1,6 @@
 //! Visiting the entries of a table that does not change, and picking one at random.
 
-use super::bucket::{Batch, Bucket, Link, SLOTS, Slot, known_not_null};
+use super::bucket::{Batch, Bucket, Link, SLOTS, Slot, from_offset, known_not_null};
 use super::{Shape, Table};
 use crate::arch;
 use std::ptr::NonNull;
@@ -72,9 +72,7 @@ impl Entries {
         let count = self.run.count.min(Batch::MAX);
         // SAFETY: the run has `count` more buckets.
         unsafe {
-            let occupied = self.batch.occupied(count);
-            let low = u64::from_ne_bytes([0xff >> self.offset; 8]);
-            self.pending = (occupied >> self.offset) & low | (occupied << (8 - self.offset)) & !low;
+            self.pending = from_offset(self.batch.occupied(count), self.offset);
             self.run.count -= count;
             if self.run.count > 0 {
                 self.run.first = self.batch.bucket(Batch::MAX as usize);

@@ -37,7 +37,7 @@ impl Region {
 /// that to need one allocation: its head borrows the first overflow bucket.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Regions {
-    starts: [NonNull<u8>; 3],
+    pub starts: [NonNull<u8>; 3],
     room: [u32; 3],
 }
 
@@ -124,6 +124,13 @@ impl Regions {
     pub fn block(&self, shape: Shape, region: Region) -> Option<(NonNull<u8>, Layout)> {
         let layout = region.layout(shape, self.room(region))?;
         (layout.size() > 0).then_some((self.starts[region as usize], layout))
+    }
+
+    /// Where that block starts.
+    #[inline(always)]
+    pub fn start(&self, shape: Shape, region: Region) -> Option<NonNull<u8>> {
+        let is_sized = !matches!(region, Region::Bodies) || shape.body.size() > 0;
+        (self.room(region) > 0 && is_sized).then_some(self.starts[region as usize])
     }
 
     /// Gives `region` room for exactly `buckets`, or changes nothing. `storage` is the table's.

@@ -17,6 +17,12 @@ pub struct Shape {
 }
 
 impl Shape {
+    /// The bytes from the keys of one head to those of the next.
+    #[inline(always)]
+    pub const fn body_size(self) -> usize {
+        self.body.size()
+    }
+
     /// The shape for these keys and values, or `None` if one bucket would be too large to address.
     pub const fn new(key: Layout, value: Layout) -> Option<Self> {
         let (Ok((keys, key_size)), Ok((values, value_size))) =

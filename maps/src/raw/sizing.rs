@@ -126,6 +126,18 @@ impl Table {
         capacity_of(self.room()).max(self.len)
     }
 
+    /// Gives a table its first bucket, as its first insertion would.
+    ///
+    /// # Safety
+    ///
+    /// See the [module](super#safety). The table is as new.
+    #[inline(always)]
+    pub unsafe fn begin(&mut self, storage: impl Storage) -> Result<(), GrowError> {
+        self.regions = Regions::single(storage)?;
+        self.plan.grow_at = SLOTS;
+        Ok(())
+    }
+
     /// Makes room for `additional` more entries, and keeps it however few there come to be.
     ///
     /// # Safety
@@ -266,8 +278,7 @@ impl Table {
         // SAFETY: `storage` is this table's.
         unsafe {
             if self.room() == 0 {
-                self.regions = Regions::single(storage)?;
-                self.plan.grow_at = SLOTS;
+                self.begin(storage)?;
                 return Ok(self.regions.head(shape, 0).slot(0));
             }
             self.grow_a_little(storage, keys)?;

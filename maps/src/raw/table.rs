@@ -87,6 +87,25 @@ impl Table {
         Region::ALL.into_iter().filter_map(move |region| self.regions.block(shape, region))
     }
 
+    /// Where those blocks start, which is quicker to tell.
+    #[inline(always)]
+    pub fn block_starts(&self, shape: Shape) -> [Option<NonNull<u8>>; 3] {
+        Region::ALL.map(|region| self.regions.start(shape, region))
+    }
+
+    /// The block of a table that is one bucket.
+    #[inline(always)]
+    pub fn lone_block(&self, shape: Shape) -> Option<NonNull<u8>> {
+        self.regions.start(shape, Region::Overflow).filter(|_| self.mask == 0)
+    }
+
+    /// Starts to load the first bucket.
+    #[inline(always)]
+    pub fn prefetch(&self, shape: Shape) {
+        // SAFETY: there is always a head 0.
+        unsafe { self.regions.head(shape, 0) }.prefetch(shape);
+    }
+
     /// Looks for a key.
     ///
     /// # Safety

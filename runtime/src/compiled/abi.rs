@@ -17,6 +17,7 @@ pub use gort_stacks::raw::{FrameMap, PointerMap, SMALL_FRAME, StackObject};
 
 pub use super::descriptors::{KeyPart, KeyType, MapCursor, MapType, PartKind};
 pub use super::external::{HostFunction, Returns, Scalar};
+pub use super::services::maps::layout as maps;
 pub use super::services::{Effect, Service};
 use super::{Anchor, Extern};
 

@@ -59,19 +59,42 @@ pub enum PartKind {
 }
 
 /// The place of a loop over a map. It may be in a frame or in the heap, and needs no initial value.
+///
+/// While it has `entries`, and its map's version differs from its own only in bits below
+/// [`MOVED`](super::abi::maps::MOVED), code may take a step itself. It clears the lowest bit, `n`, whose
+/// entry is in the slot `(n + offset) % 8` of the bucket `n / 8`, unless that slot's tag is now zero.
+#[derive(Default)]
 #[repr(C)]
 pub struct MapCursor {
     /// A pointer: the address of the value whose key `map_next` gave last.
     pub value: usize,
     /// A pointer, which is null once the cursor is closed.
-    pub(super) map: usize,
+    pub map: usize,
     /// A pointer, by which a collection tells that the map has a cursor in use.
     pub(super) token: usize,
+    /// A bit for each entry that is ready to be visited.
+    pub entries: u64,
+    /// The version that the map had when they were found.
+    pub version: u64,
+    /// The address of the first bucket's header.
+    pub header: usize,
+    /// That of its keys.
+    pub keys: usize,
+    /// That of its values.
+    pub values: usize,
+    /// The slot that comes first in each body.
+    pub offset: usize,
+    /// The bytes from one body to the next.
+    pub body_size: usize,
+    /// The bytes from one key to the next.
+    pub key_size: usize,
+    /// The bytes from one value to the next.
+    pub value_size: usize,
     pub(super) position: gort_maps::raw::Cursor,
 }
 
 // Front ends rely on its size, as `Cursor` in Go's `internal/abi` does.
-const _: () = assert!(size_of::<MapCursor>() == 9 * size_of::<usize>());
+const _: () = assert!(size_of::<MapCursor>() == 18 * size_of::<usize>());
 
 impl MapCursor {
     /// The number of words at its start that are pointers.

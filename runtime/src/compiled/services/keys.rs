@@ -1,15 +1,18 @@
 //! Equality and hashing of values, by interpreting their [`KeyType`].
 //!
+//! A hash mixes in the parts in order. A code generator repeats that for the simpler ones.
+//!
 //! Every `unsafe fn` here needs a true descriptor, and addresses of values of its type.
 
-use std::hash::{BuildHasher, Hasher};
+use std::hash::BuildHasher;
 use std::num::NonZero;
 
 use gort_maps::RandomState;
-use gort_maps::raw::same_bytes;
+use gort_maps::raw::{Mixer, same_bytes};
 
 use super::{Words, pointer};
 use crate::Fault;
+use crate::compiled::abi::maps::LARGEST_IN_WORDS;
 use crate::compiled::abi::{KeyPart, KeyType, PartKind};
 use crate::compiled::processor::{Processor, Step};
 
@@ -99,11 +102,35 @@ unsafe fn simple<'a>(key: *const KeyType, value: *const u8) -> Option<&'a [u8]> 
     }
 }
 
-#[inline]
+/// Mixes in plain bytes: a few as words, of which the last is filled up with zeros.
+#[inline(always)]
+pub(super) fn mix_plain(mut mixer: Mixer, bytes: &[u8]) -> Mixer {
+    if bytes.len() > LARGEST_IN_WORDS {
+        return mixer.bytes(bytes);
+    }
+    let (words, rest) = bytes.as_chunks();
+    for &word in words {
+        mixer = mixer.word(u64::from_le_bytes(word));
+    }
+    let (first, rest) = match rest.split_first_chunk() {
+        Some((&half, rest)) => (Some(u32::from_le_bytes(half)), rest),
+        None if rest.is_empty() => return mixer,
+        None => (None, rest),
+    };
+    let last = match *rest {
+        [] => 0,
+        [a] => u64::from(a),
+        [a, b] => u16::from_le_bytes([a, b]).into(),
+        [a, b, c, ..] => u32::from_le_bytes([a, b, c, 0]).into(),
+    };
+    mixer.word(first.map_or(last, |first| u64::from(first) | last << u32::BITS))
+}
+
+#[inline(always)]
 pub(super) unsafe fn hash(
     key: *const KeyType,
     value: *const u8,
-    seed: &RandomState,
+    seed: u64,
 ) -> Result<u64, Incomparable> {
     // SAFETY: the caller's duty is the same.
     unsafe { hash_parts(key, value, seed, None) }
@@ -112,10 +139,10 @@ pub(super) unsafe fn hash(
 #[inline(never)]
 unsafe fn hash_nested(
     value: (*const KeyType, *const u8),
-    seed: &RandomState,
+    seed: u64,
     walk: Option<&mut Walk<*const u8>>,
 ) -> Result<u64, Incomparable> {
-    let join = |first: u64, second| seed.hash_one((first, second));
+    let join = |first: u64, second| Mixer::new(seed).word(first).word(second).finish();
     // SAFETY: the caller's promise covers what a value leads to.
     Walk::visit(walk, value, (0, join), |key, at, walk| unsafe {
         hash_parts(key, at, seed, Some(walk))
@@ -126,57 +153,49 @@ unsafe fn hash_nested(
 unsafe fn hash_parts(
     key: *const KeyType,
     value: *const u8,
-    seed: &RandomState,
+    seed: u64,
     mut walk: Option<&mut Walk<*const u8>>,
 ) -> Result<u64, Incomparable> {
     // Adding zero makes one of the two zeros. NaNs would all share a bucket, so they are scattered.
     let bits =
         |float: f64| if float.is_nan() { fastrand::u64(..) } else { (float + 0.0).to_bits() };
-    let mut hasher = seed.build_hasher();
+    let mut mixer = Mixer::new(seed);
     // SAFETY: each part is what its descriptor says.
     unsafe {
         for part in KeyType::parts(key) {
             let at = value.add(part.offset);
-            let word = match part.kind {
-                PartKind::Bytes => {
-                    hasher.write(std::slice::from_raw_parts(at, part.size));
-                    continue;
-                }
-                PartKind::String => {
-                    hasher.write(string(at));
-                    continue;
-                }
-                PartKind::F32 => bits(at.cast::<f32>().read().into()),
-                PartKind::F64 => bits(at.cast::<f64>().read()),
+            mixer = match part.kind {
+                PartKind::Bytes => mix_plain(mixer, std::slice::from_raw_parts(at, part.size)),
+                PartKind::String => mixer.bytes(string(at)),
+                PartKind::F32 => mixer.word(bits(at.cast::<f32>().read().into())),
+                PartKind::F64 => mixer.word(bits(at.cast::<f64>().read())),
                 PartKind::Interface => {
-                    let Some(inner) = dynamic(part, at)? else {
-                        hasher.write(&[]);
-                        continue;
-                    };
-                    let type_word = at.cast::<u64>().read();
-                    match simple(inner.0, inner.1) {
-                        Some(bytes) => {
-                            hasher.write(bytes);
-                            type_word
+                    let mixer = mixer.word(at.cast::<u64>().read());
+                    match dynamic(part, at)?.map(|inner| (inner, simple(inner.0, inner.1))) {
+                        Some((_, Some(bytes))) if let Ok(word) = bytes.try_into() => {
+                            mixer.word(u64::from_le_bytes(word))
                         }
-                        None => type_word ^ hash_nested(inner, seed, walk.as_deref_mut())?,
+                        Some((_, Some(bytes))) => mixer.bytes(bytes),
+                        Some((inner, _)) => {
+                            mixer.word(hash_nested(inner, seed, walk.as_deref_mut())?)
+                        }
+                        None => mixer,
                     }
                 }
                 PartKind::Array => {
                     for element in (0..part.len).map(|index| at.add(index * part.size)) {
                         let hash = hash_nested((part.element, element), seed, walk.as_deref_mut())?;
-                        hasher.write(&hash.to_ne_bytes());
+                        mixer = mixer.word(hash);
                     }
-                    continue;
+                    mixer
                 }
             };
-            hasher.write(&word.to_ne_bytes());
         }
     }
-    Ok(hasher.finish())
+    Ok(mixer.finish())
 }
 
-#[inline]
+#[inline(always)]
 pub(super) unsafe fn equal(
     key: *const KeyType,
     [a, b]: [*const u8; 2],
@@ -256,7 +275,8 @@ pub(super) unsafe fn values_equal(_: &mut Processor, [key, a, b, ..]: Words) -> 
 }
 
 pub(super) unsafe fn hash_value(_: &mut Processor, [key, value, seed, ..]: Words) -> Step {
+    let seed = RandomState::with_seed(seed).hash_one(());
     // SAFETY: the arguments are those.
-    let hash = unsafe { hash(pointer(key), pointer(value), &RandomState::with_seed(seed)) };
+    let hash = unsafe { hash(pointer(key), pointer(value), seed) };
     Ok(hash.map_err(|Incomparable(word)| Fault::Unhashable { type_word: word.get() })?)
 }

@@ -10,7 +10,7 @@ mod control;
 mod gates;
 mod inspection;
 mod keys;
-mod maps;
+pub(super) mod maps;
 mod memory;
 mod pools;
 mod waits;

@@ -1,7 +1,8 @@
 //! The maps' part in a collection.
 //!
 //! 1. Tracing a map marks from its entries. It marks the blocks too, unless the map has cursors or
-//!    far too much room; then it is listed for review.
+//!    far too much room; then it is listed for review. A block that is a whole table marks from its
+//!    entries itself, by when they have reached the cache.
 //! 2. When marking has run dry, a listed map's token is marked only if a cursor is still in use, and
 //!    its blocks only if a frame holds the address of an entry. If neither is, the table can shrink.
 //! 3. Outside blocks go if their map is dead, or has given them up and no frame points into them.
@@ -16,6 +17,7 @@ use parking_lot::{Mutex, RwLock};
 
 use super::MapObject;
 use super::kind::Kind;
+use super::layout::MOVED;
 use super::memory::{Outside, Source, Store};
 
 /// A table is oversized if it has room for this many times its entries, and for `KEPT_ROOM` more.
@@ -50,7 +52,13 @@ pub(super) fn object_layout(size: usize) -> Layout {
 pub(super) fn block_layout(leads_to_map: bool) -> Layout {
     unsafe fn trace(block: *const u8, marker: &mut Marker) {
         // SAFETY: its first word is zero or its map, which has been marked whenever it was.
-        unsafe { marker.mark(block.cast::<usize>().read()) }
+        unsafe {
+            let Some(map) = MapObject::at(block.cast::<u64>().read()) else { return };
+            marker.mark(map.address());
+            if map.lone_block() == Some(HeapAddr(block.addr() + WORD)) {
+                map.mark_entries(marker);
+            }
+        }
     }
     match leads_to_map {
         // SAFETY: `trace` accepts zeros.
@@ -70,11 +78,36 @@ impl MapObject {
             if self.token.load(Relaxed) != 0 {
                 self.token.store(0, Relaxed);
             }
+            if let Some(block) = self.lone_block().filter(|&it| kind.world.heap.contains(it)) {
+                if kind.has_pointers {
+                    self.table().prefetch(kind.shape);
+                }
+                // SAFETY: it has been marked whenever its map was.
+                return unsafe { marker.mark(block.get()) };
+            }
             self.mark_blocks(marker);
         }
-        if !kind.has_pointers {
-            return;
+        if kind.has_pointers {
+            // SAFETY: the caller's promise.
+            unsafe { self.mark_entries(marker) };
         }
+    }
+
+    #[inline(always)]
+    fn lone_block(&self) -> Option<HeapAddr> {
+        self.table().lone_block(self.kind().shape).map(|block| HeapAddr(block.addr().get()))
+    }
+
+    /// Nearly any change of the version changes this.
+    fn digest(&self) -> u16 {
+        let version = self.version.load(Relaxed);
+        (version + version / MOVED * 2) as u16
+    }
+
+    /// # Safety
+    /// The world is stopped.
+    unsafe fn mark_entries(&self, marker: &mut Marker) {
+        let kind = self.kind();
         // SAFETY: the table does not change, and its entries are of its kind.
         unsafe {
             for slot in self.table().entries(kind.shape, 0) {
@@ -90,7 +123,8 @@ impl MapObject {
 
     #[inline]
     fn blocks(&self) -> impl Iterator<Item = HeapAddr> {
-        self.table().blocks(self.kind().shape).map(|(block, _)| HeapAddr(block.addr().get()))
+        let starts = self.table().block_starts(self.kind().shape);
+        starts.into_iter().flatten().map(|block| HeapAddr(block.addr().get()))
     }
 
     #[inline]
@@ -112,9 +146,12 @@ impl MapObject {
             Some(outside) => outside.is_held.load(Relaxed),
             None => marker.is_marked(block),
         };
-        let version = self.version.load(Relaxed);
+        let version = self.digest();
         let is_idle = self.reviewed.swap(version, Relaxed) == version;
         if self.cursors.load(Relaxed) == 0 && self.is_oversized() && !self.blocks().any(is_held) {
+            // Entries may move, and a cursor that a finalizer brings back must see that.
+            self.version.fetch_add(MOVED, Relaxed);
+            self.reviewed.store(self.digest(), Relaxed);
             let store = Store::any(self, Source::COLLECTOR);
             let evacuation = self.table().stats(kind.shape).evacuation;
             // SAFETY: nothing else runs, or holds the address of an entry.

@@ -11,11 +11,9 @@ use super::MapObject;
 use super::collection::{block_layout, object_layout};
 use super::operations::Operations;
 use crate::compiled::World;
+use crate::compiled::abi::maps::LARGEST_INLINE_VALUE;
 use crate::compiled::abi::{KeyPart, KeyType, MapType, PartKind};
 use crate::compiled::processor::Processor;
-
-/// A larger value is an object of its own, so that vacant slots stay small and growth moves little.
-pub(super) const LARGEST_INLINE_VALUE: usize = 128;
 
 pub(super) struct Kind {
     pub operations: Operations,

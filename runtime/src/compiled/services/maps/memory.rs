@@ -126,7 +126,7 @@ impl<'a> Store<'a, ()> {
         Self::new(map, source)
     }
 
-    #[inline]
+    #[inline(always)]
     fn allocate_block(self, layout: Layout) -> Option<NonNull<u8>> {
         if layout.size() >= LARGE || self.source.processor.is_none() {
             // SAFETY: a table asks for no empty block.

@@ -14,28 +14,31 @@
 //! writers in, and the collector could not trust a table that both had changed. So adding or removing
 //! an entry also takes an atomic *claim*, which fails unless the table is as it was when searched.
 //! That costs as much as the rest of an insertion, and a thread that is alone in its instance skips it.
+//!
+//! Compiled code does the commonest cases itself, by the same rules: see [`layout`].
 
 mod collection;
+mod cursors;
 mod kind;
+pub mod layout;
 mod memory;
 mod operations;
 
 use std::cell::UnsafeCell;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
-use std::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize};
+use std::sync::atomic::{AtomicBool, AtomicU16, AtomicU32, AtomicU64, AtomicUsize};
 
-use gort_gc::raw::{AllocError, HeapAddr};
-use gort_maps::RandomState;
+use gort_gc::raw::AllocError;
 use gort_maps::raw::{GrowError, Table};
-use gort_stacks::raw::WORD;
 
 pub(in crate::compiled) use self::collection::Maps;
+pub(super) use self::cursors::{map_end, map_next, map_range};
 use self::kind::Kind;
 pub(in crate::compiled) use self::kind::RecentKinds;
 use self::memory::{Source, Store};
 use super::keys::{self, Incomparable};
 use super::{Words, pointer};
-use crate::compiled::abi::{MapCursor, MapType};
+use crate::compiled::abi::MapType;
 use crate::compiled::processor::{Detour, Processor, Step};
 use crate::{Error, Fault};
 
@@ -43,21 +46,21 @@ use crate::{Error, Fault};
 struct MapObject {
     /// It is `None` only in memory that is still zeros. The world keeps the kind.
     kind: Option<&'static Kind>,
-    seed: RandomState,
-    is_being_written: AtomicBool,
-    /// Counts each claim and its end, so it is odd during one.
-    version: AtomicU32,
-    /// The version that a collection last saw.
-    reviewed: AtomicU32,
+    seed: u64,
+    /// It is odd during a claim, and greater after it.
+    version: AtomicU64,
     /// The cursors that have not been closed. A collection corrects it for abandoned ones.
     cursors: AtomicU32,
+    /// A digest of the version that a collection last saw.
+    reviewed: AtomicU16,
+    is_being_written: AtomicBool,
     table: UnsafeCell<Table>,
     /// A weak pointer to an object that every open cursor holds.
     token: AtomicUsize,
 }
 
 #[derive(Clone, Copy)]
-struct Version(u32);
+struct Version(u64);
 
 type Outcome = Result<usize, Trouble>;
 
@@ -94,14 +97,10 @@ impl MapObject {
 
     /// An empty map, which no root holds yet.
     #[inline]
-    fn new<'a>(
-        kind: &'static Kind,
-        seed: RandomState,
-        source: Source,
-    ) -> Result<&'a Self, Trouble> {
+    fn new<'a>(kind: &'static Kind, seed: u64, source: Source) -> Result<&'a Self, Trouble> {
         let object = source.allocate(kind.object, 1).ok_or(Trouble::NoMemory)?.as_ptr::<Self>();
         let (is_being_written, version, cursors, table, token) = Default::default();
-        let (kind, reviewed) = (Some(kind), AtomicU32::new(1));
+        let (kind, reviewed) = (Some(kind), AtomicU16::new(1));
         // SAFETY: the object is new, and has this layout.
         unsafe {
             object.write(Self {
@@ -160,7 +159,7 @@ impl MapObject {
             claimed.or(Err(Trouble::Race))?;
         }
         let outcome = change();
-        self.version.store(version.wrapping_add(2), Release);
+        self.version.store(version + layout::MOVED, Release);
         outcome
     }
 }
@@ -206,9 +205,8 @@ impl Processor {
 /// A nil map has no entries, but still refuses a key that cannot be hashed.
 #[cold]
 unsafe fn search_nil(map_type: u64, key: u64) -> Step {
-    let seed = RandomState::with_seed(0);
     // SAFETY: the caller gives a descriptor, and a key of it.
-    unsafe { keys::hash((*pointer::<MapType>(map_type)).key, pointer(key), &seed) }?;
+    unsafe { keys::hash((*pointer::<MapType>(map_type)).key, pointer(key), 0) }?;
     Ok(0)
 }
 
@@ -216,8 +214,12 @@ pub(super) unsafe fn make_map(processor: &mut Processor, [map_type, hint, ..]: W
     // SAFETY: the argument is a descriptor.
     let kind = unsafe { processor.map_kind(pointer(map_type)) };
     processor.with_map_memory(|source| {
-        let map = MapObject::new(kind, RandomState::with_seed(fastrand::u64(..)), source)?;
-        if hint as i64 > gort_maps::raw::SLOTS as i64 {
+        let map = MapObject::new(kind, fastrand::u64(..), source)?;
+        if (1..=layout::SLOTS as u64).contains(&hint) {
+            let store = Store::any(map, source);
+            // SAFETY: the map is new.
+            unsafe { store.table().begin(store) }?;
+        } else if hint as i64 > 0 {
             // SAFETY: the map is new.
             let reserved = unsafe { operations::reserve(map, hint as usize, source) };
             // As in Go, a hint that cannot be met is no error.
@@ -235,7 +237,7 @@ pub(super) unsafe fn map_find(processor: &mut Processor, [map_type, map, key, ..
         if map.is_being_written() {
             return Err(processor.map_race("concurrent map read and map write"));
         }
-        Ok(map.kind().operations.find(map, pointer(key))? as u64)
+        Ok((map.kind().operations.find)(map, pointer(key))? as u64)
     }
 }
 
@@ -246,7 +248,7 @@ pub(super) unsafe fn map_assign(processor: &mut Processor, [_, map, key, ..]: Wo
         let Some(map) = MapObject::at(map) else { return Err(Fault::NilMap.into()) };
         processor.with_map_memory(
             #[inline(always)]
-            move |source| map.kind().operations.assign(map, pointer(key), source),
+            move |source| (map.kind().operations.assign)(map, pointer(key), source),
         )
     }
 }
@@ -291,59 +293,4 @@ pub(super) unsafe fn map_clone(processor: &mut Processor, [map, ..]: Words) -> S
         return Err(processor.map_race("concurrent map clone and map write"));
     }
     processor.with_map_memory(|source| operations::clone(map, source).map(MapObject::address))
-}
-
-pub(super) unsafe fn map_range(processor: &mut Processor, [cursor, map, ..]: Words) -> Step {
-    let mut opened = MapCursor { value: 0, map: 0, token: 0, position: Default::default() };
-    // SAFETY: the argument is a map.
-    if let Some(map) = unsafe { MapObject::at(map) }.filter(|map| !map.table().is_empty()) {
-        opened.token = map.token.load(Acquire);
-        if opened.token == 0 {
-            // SAFETY: the layout is the program's, and the arguments are in the frame's map.
-            let new = unsafe { processor.allocate(processor.world().code.byte, WORD) }?.get();
-            opened.token =
-                map.token.compare_exchange(0, new, Release, Acquire).err().unwrap_or(new);
-        }
-        map.cursors.fetch_add(1, Relaxed);
-        (opened.map, opened.position) = (map.address(), map.table().cursor(fastrand::u64(..)));
-    }
-    processor.world().heap.before_store(pointer(cursor), size_of::<MapCursor>());
-    // SAFETY: the argument has room for a cursor.
-    unsafe { pointer::<MapCursor>(cursor).write(opened) };
-    Ok(0)
-}
-
-#[inline]
-pub(super) unsafe fn map_next(processor: &mut Processor, words @ [cursor, ..]: Words) -> Step {
-    // SAFETY: the argument is a cursor, which keeps its map.
-    unsafe {
-        let cursor = &mut *pointer::<MapCursor>(cursor);
-        let Some(map) = MapObject::at(cursor.map as u64) else { return Ok(0) };
-        if map.is_being_written() {
-            return Err(processor.map_race("concurrent map iteration and map write"));
-        }
-        let kind = map.kind();
-        let Some(slot) = map.table().advance(kind.shape, &mut cursor.position) else {
-            return map_end(processor, words);
-        };
-        processor.world().heap.store(&raw mut cursor.value, kind.value_in(slot));
-        Ok(match kind.key_size {
-            0 => HeapAddr::zero_sized().get(),
-            _ => slot.key(kind.shape).as_ptr().expose_provenance(),
-        } as u64)
-    }
-}
-
-/// This must not shrink the table: the program may be letting others read it.
-pub(super) unsafe fn map_end(processor: &mut Processor, [cursor, ..]: Words) -> Step {
-    processor.world().heap.before_store(pointer(cursor), MapCursor::POINTERS * WORD);
-    // SAFETY: the argument is a cursor, which keeps its map.
-    unsafe {
-        let cursor = &mut *pointer::<MapCursor>(cursor);
-        if let Some(map) = MapObject::at(cursor.map as u64) {
-            map.cursors.fetch_sub(1, Relaxed);
-        }
-        (cursor.value, cursor.map, cursor.token) = (0, 0, 0);
-    }
-    Ok(0)
 }

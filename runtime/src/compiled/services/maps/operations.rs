@@ -3,15 +3,17 @@
 //! Each `unsafe fn` needs a key of the map's kind.
 
 use std::alloc::Layout;
-use std::hash::{BuildHasher, Hasher};
+use std::hash::Hasher;
 use std::marker::PhantomData;
 use std::ptr::NonNull;
 
-use gort_maps::raw::{Absent, Fingerprint, Keys, Probe, Shape, Storage, copy_bytes, same_bytes};
+use gort_maps::raw::{
+    Absent, Fingerprint, Keys, Mixer, Probe, Shape, Storage, copy_bytes, same_bytes,
+};
 
-use super::kind::LARGEST_INLINE_VALUE;
 use super::memory::{Shaped, Source, Store};
 use super::{MapObject, Outcome, Trouble};
+use crate::compiled::abi::maps::{LARGEST_INLINE_VALUE, MEDIUM};
 use crate::compiled::abi::{KeyPart, PartKind};
 use crate::compiled::services::keys::{self, Incomparable, identical_or_same, string};
 
@@ -21,12 +23,10 @@ const ZEROS: &[u8] = &[0; LARGEST_INLINE_VALUE];
 
 #[derive(Clone, Copy)]
 pub(super) struct Operations {
-    /// Whether keys and values are words, for which the services have the code inline.
-    is_for_words: bool,
     /// Gives the address of the value, or zero.
-    find: unsafe fn(&MapObject, Key) -> Result<usize, Incomparable>,
+    pub find: unsafe fn(&MapObject, Key) -> Result<usize, Incomparable>,
     /// Gives the address of the value, which is zeros if it is new.
-    assign: unsafe fn(&MapObject, Key, Source) -> Outcome,
+    pub assign: unsafe fn(&MapObject, Key, Source) -> Outcome,
     /// Gives 1 if there was such an entry.
     pub delete: unsafe fn(&MapObject, Key, Source) -> Outcome,
     /// Gives back all the room that the entries do not need. The world must be stopped.
@@ -47,7 +47,7 @@ impl Operations {
         match (whole, key.size(), has_word_values) {
             (Some(PartKind::String), _, true) => Self::of::<Text, true>(),
             (Some(PartKind::String), _, false) => Self::of::<Text, false>(),
-            (Some(_), 8, true) => Self { is_for_words: true, ..Self::of::<u64, true>() },
+            (Some(_), 8, true) => Self::of::<u64, true>(),
             (Some(_), 8, false) => Self::of::<u64, false>(),
             (Some(_), 4, true) => Self::of::<u32, true>(),
             (Some(_), 4, false) => Self::of::<u32, false>(),
@@ -56,32 +56,8 @@ impl Operations {
         }
     }
 
-    #[inline(always)]
-    pub unsafe fn find(&self, map: &MapObject, key: Key) -> Result<usize, Incomparable> {
-        // SAFETY: the caller's duty is the same.
-        unsafe {
-            if self.is_for_words {
-                find::<u64, Slots<u64, true>>(map, key)
-            } else {
-                (self.find)(map, key)
-            }
-        }
-    }
-
-    #[inline(always)]
-    pub unsafe fn assign(&self, map: &MapObject, key: Key, source: Source) -> Outcome {
-        // SAFETY: the caller's duty is the same.
-        unsafe {
-            match self.is_for_words {
-                true => assign::<u64, Slots<u64, true>>(map, key, source),
-                false => (self.assign)(map, key, source),
-            }
-        }
-    }
-
     fn of<K: KeyShape, const WORD_VALUES: bool>() -> Self {
         Self {
-            is_for_words: false,
             find: find::<K, Slots<K, WORD_VALUES>>,
             assign: assign::<K, Slots<K, WORD_VALUES>>,
             delete: delete::<K, Slots<K, WORD_VALUES>>,
@@ -96,37 +72,30 @@ trait KeyShape: Copy {
     /// Whether equal keys may differ, as the two zeros do. An assignment then stores its own.
     const IS_INEXACT: bool = false;
 
-    unsafe fn feed(map: &MapObject, key: Key, hasher: &mut impl Hasher);
-
     unsafe fn equal(map: &MapObject, keys: [Key; 2]) -> Result<bool, Incomparable>;
 
-    #[inline(always)]
-    unsafe fn hash(map: &MapObject, key: Key) -> Result<u64, Incomparable> {
-        let mut hasher = map.seed.build_hasher();
-        // SAFETY: the caller's duty is the same.
-        unsafe { Self::feed(map, key, &mut hasher) };
-        Ok(hasher.finish())
-    }
+    /// What [`keys::hash`] gives.
+    unsafe fn hash(map: &MapObject, key: Key) -> Result<u64, Incomparable>;
 
+    /// For any key that compiled code hashes itself, this is the hash.
     #[inline(always)]
     unsafe fn fingerprint(map: &MapObject, key: Key) -> Result<u64, Incomparable> {
-        let mut hasher = Fingerprint::default();
         // SAFETY: the caller's duty is the same.
-        unsafe { Self::feed(map, key, &mut hasher) };
-        Ok(hasher.finish())
+        unsafe { Self::hash(map, key) }
     }
 }
 
 /// A pointer is a `u64` here: objects do not move, and the kind knows to trace it.
 macro_rules! integer_keys {
-    ($($integer:ty: $write:ident),*) => {$(
+    ($($integer:ty),*) => {$(
         impl KeyShape for $integer {
             const LAYOUT: Option<Layout> = Some(Layout::new::<Self>());
 
             #[inline(always)]
-            unsafe fn feed(_: &MapObject, key: Key, hasher: &mut impl Hasher) {
+            unsafe fn hash(map: &MapObject, key: Key) -> Result<u64, Incomparable> {
                 // SAFETY: the key has this size.
-                hasher.$write(unsafe { key.cast::<Self>().read_unaligned() });
+                let key = unsafe { key.cast::<Self>().read_unaligned() };
+                Ok(Mixer::new(map.seed).word(key.into()).finish())
             }
 
             #[inline(always)]
@@ -139,7 +108,7 @@ macro_rules! integer_keys {
     )*};
 }
 
-integer_keys!(u32: write_u32, u64: write_u64);
+integer_keys!(u32, u64);
 
 #[derive(Clone, Copy)]
 struct Text;
@@ -148,9 +117,20 @@ impl KeyShape for Text {
     const LAYOUT: Option<Layout> = Some(Layout::new::<[usize; 2]>());
 
     #[inline(always)]
-    unsafe fn feed(_: &MapObject, key: Key, hasher: &mut impl Hasher) {
+    unsafe fn hash(map: &MapObject, key: Key) -> Result<u64, Incomparable> {
         // SAFETY: the key is a string.
-        hasher.write(unsafe { string(key) });
+        Ok(Mixer::new(map.seed).bytes(unsafe { string(key) }).finish())
+    }
+
+    #[inline(always)]
+    unsafe fn fingerprint(map: &MapObject, key: Key) -> Result<u64, Incomparable> {
+        // SAFETY: the key is a string.
+        let (bytes, mut fingerprint) = (unsafe { string(key) }, Fingerprint::default());
+        if bytes.len() <= MEDIUM {
+            return Ok(Mixer::new(map.seed).bytes(bytes).finish());
+        }
+        fingerprint.write(bytes);
+        Ok(fingerprint.finish())
     }
 
     #[inline(always)]
@@ -166,9 +146,10 @@ struct Plain;
 
 impl KeyShape for Plain {
     #[inline(always)]
-    unsafe fn feed(map: &MapObject, key: Key, hasher: &mut impl Hasher) {
+    unsafe fn hash(map: &MapObject, key: Key) -> Result<u64, Incomparable> {
         // SAFETY: the key has this size.
-        hasher.write(unsafe { std::slice::from_raw_parts(key, map.kind().key_size) });
+        let bytes = unsafe { std::slice::from_raw_parts(key, map.kind().key_size) };
+        Ok(keys::mix_plain(Mixer::new(map.seed), bytes).finish())
     }
 
     #[inline(always)]
@@ -187,10 +168,6 @@ struct General;
 impl KeyShape for General {
     const IS_INEXACT: bool = true;
 
-    unsafe fn feed(_: &MapObject, _: Key, _: &mut impl Hasher) {
-        unreachable!("a general key has its own hash and fingerprint")
-    }
-
     #[inline(always)]
     unsafe fn equal(map: &MapObject, keys: [Key; 2]) -> Result<bool, Incomparable> {
         // SAFETY: the keys are of the map's kind.
@@ -200,14 +177,7 @@ impl KeyShape for General {
     #[inline(always)]
     unsafe fn hash(map: &MapObject, key: Key) -> Result<u64, Incomparable> {
         // SAFETY: the key is of the map's kind.
-        unsafe { keys::hash(map.kind().key, key, &map.seed) }
-    }
-
-    /// Only a walk of the whole key can tell whether it is hashable.
-    #[inline(always)]
-    unsafe fn fingerprint(map: &MapObject, key: Key) -> Result<u64, Incomparable> {
-        // SAFETY: the caller's duty is the same.
-        unsafe { Self::hash(map, key) }
+        unsafe { keys::hash(map.kind().key, key, map.seed) }
     }
 }
 
@@ -399,7 +369,7 @@ pub(super) unsafe fn reserve(
 
 pub(super) fn clone<'a>(original: &MapObject, source: Source) -> Result<&'a MapObject, Trouble> {
     let kind = original.kind();
-    let map = MapObject::new(kind, original.seed.clone(), source)?;
+    let map = MapObject::new(kind, original.seed, source)?;
     let (store, shape) = (Store::any(map, source), kind.shape);
     // SAFETY: the tables have one shape, and the new one is ours.
     unsafe {

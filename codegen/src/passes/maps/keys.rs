@@ -1,0 +1,264 @@
+//! Hashing and comparing keys that are made of a few simple fields.
+//!
+//! The hash repeats the runtime's, step for step. A key travels as its *parts*: an `i64` for each
+//! word, and two for a string or an interface.
+
+use std::mem::offset_of;
+
+use gort_runtime::abi::maps::{LARGEST_IN_WORDS, SPREAD};
+use gort_runtime::abi::{self, KeyType, PartKind};
+
+use super::strings::Text;
+use crate::Type::{F64, I8, I16, I32, I64, Ptr};
+use crate::ir::WORD;
+use crate::{BlockId, Builder, DataId, KeyPart, LayoutId, Module, Op, Operand, Type, Var};
+
+/// A key of more fields is left to the service.
+const MAX_FIELDS: usize = 8;
+
+/// The words of a key that is worth spelling out where it is looked for.
+const MAX_SMALL: usize = 3;
+
+/// How far back the stores that made a key are looked for.
+const MAX_LOOK_BACK: usize = 32;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Field {
+    /// Up to eight bytes.
+    Word(usize),
+    /// An `f64`, which is taken as a word unless it is zero or NaN.
+    Float,
+    Text,
+    /// It is taken as two words, if what it holds is one. See [`KeyPart::Interface`].
+    Interface { key_at: usize },
+}
+
+/// All that the code of a search depends on.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) struct Form {
+    pub key: LayoutId,
+    pub value: LayoutId,
+    fields: Vec<(usize, Field)>,
+}
+
+/// A kind of map whose keys can be hashed here.
+pub(super) struct Kind {
+    pub map_type: DataId,
+    pub form: Form,
+}
+
+/// What a field is compared by.
+pub(super) enum Digest {
+    Word { size: usize, word: Operand },
+    Text(Text),
+    Interface { type_word: Operand, is_direct: Var, word: Var },
+}
+
+impl Kind {
+    pub fn of(module: &Module, map_type: DataId) -> Option<Self> {
+        let (parts, key, value) = module.simple_map_type(map_type)?;
+        let mut fields = Vec::new();
+        for (offset, part) in parts {
+            match part {
+                KeyPart::Bytes(size @ ..=LARGEST_IN_WORDS) => {
+                    let word = |at| (offset + at, Field::Word(WORD.min(size - at)));
+                    fields.extend((0..size).step_by(WORD).map(word));
+                }
+                KeyPart::F64 => fields.push((offset, Field::Float)),
+                KeyPart::String => fields.push((offset, Field::Text)),
+                KeyPart::Interface { key_at } => fields.push((offset, Field::Interface { key_at })),
+                _ => return None,
+            }
+        }
+        let is_few = (1..=MAX_FIELDS).contains(&fields.len());
+        is_few.then_some(Self { map_type, form: Form { key, value, fields } })
+    }
+
+    pub fn is_small(&self) -> bool {
+        self.form.fields.len() <= MAX_SMALL && self.part_types().all(|ty| ty == I64)
+    }
+
+    /// Whether some keys are refused, by a nil map too.
+    pub fn may_be_unhashable(&self) -> bool {
+        self.form.fields.iter().any(|(_, field)| matches!(field, Field::Interface { .. }))
+    }
+
+    pub fn part_types(&self) -> impl Iterator<Item = Type> {
+        self.form.fields.iter().flat_map(|(_, field)| field.part_types()).copied()
+    }
+
+    /// The parts of the key at an address.
+    pub fn parts_at(&self, builder: &mut Builder, key: Operand) -> Vec<Operand> {
+        let (stores, mut parts) = (recent_stores(builder, key), Vec::new());
+        for &(offset, field) in &self.form.fields {
+            let size = if let Field::Word(size) = field { size } else { WORD };
+            for (&ty, offset) in field.part_types().iter().zip((offset..).step_by(WORD)) {
+                let part = match ty {
+                    Ptr => builder.field(Ptr, key, offset),
+                    _ => stored_word(builder, &stores, offset, size)
+                        .unwrap_or_else(|| load_word(builder, key, offset, size)),
+                };
+                parts.push(part.into());
+            }
+        }
+        parts
+    }
+
+    /// A key that only the service can hash goes `elsewhere`.
+    pub fn hash(
+        &self,
+        builder: &mut Builder,
+        parts: &[Operand],
+        seed: Var,
+        elsewhere: BlockId,
+    ) -> (Var, Vec<Digest>) {
+        let (mut parts, mut state) = (parts.iter().copied(), seed);
+        let mut part = || parts.next().expect("each field has its parts");
+        let mix = |builder: &mut Builder, state: Var, word: Operand| {
+            let word = builder.value(Op::Xor, (word, state));
+            builder.fold(word, SPREAD as i64)
+        };
+        let digest = |&(_, field): &(usize, Field)| match field {
+            Field::Word(_) | Field::Float => {
+                let (word, size) = (part(), if let Field::Word(size) = field { size } else { WORD });
+                if field == Field::Float {
+                    let number = builder.typed(F64, Op::Bitcast, (word,));
+                    let magnitude = builder.value(Op::Abs, (number,));
+                    builder.require(Op::Lt, 0.0, magnitude, elsewhere);
+                }
+                state = mix(builder, state, word);
+                Digest::Word { size, word }
+            }
+            Field::Text => {
+                let is_alone = self.form.fields.len() == 1;
+                let text;
+                (state, text) = Text::mix(builder, [part(), part()], [seed, state], is_alone, elsewhere);
+                Digest::Text(text)
+            }
+            Field::Interface { key_at } => {
+                let (type_word, data) = (part(), part());
+                let is_direct = require_one_word(builder, type_word, key_at, elsewhere);
+                let word = held_word(builder, data, is_direct);
+                let type_bits = builder.typed(I64, Op::Bitcast, (type_word,));
+                state = mix(builder, state, type_bits.into());
+                state = mix(builder, state, word.into());
+                Digest::Interface { type_word, is_direct, word }
+            }
+        };
+        let digests = self.form.fields.iter().map(digest).collect();
+        (state, digests)
+    }
+
+    /// Goes on if the key at `stored` is the one of `digests`.
+    pub fn compare(&self, builder: &mut Builder, digests: &[Digest], stored: Var, differs: BlockId) {
+        for (&(offset, _), digest) in self.form.fields.iter().zip(digests) {
+            match *digest {
+                Digest::Word { size, word } => {
+                    let other = load_word(builder, stored.into(), offset, size);
+                    builder.require(Op::Eq, word, other, differs);
+                }
+                Digest::Text(ref text) => {
+                    let other = [(Ptr, offset), (I64, offset + WORD)];
+                    let other = other.map(|(ty, at)| builder.field(ty, stored, at));
+                    text.compare(builder, other, differs);
+                }
+                Digest::Interface { type_word, is_direct, word } => {
+                    let [other_type, data] = [offset, offset + WORD].map(|at| builder.field(Ptr, stored, at));
+                    builder.require(Op::Eq, type_word, other_type, differs);
+                    let other = held_word(builder, data.into(), is_direct);
+                    builder.require(Op::Eq, word, other, differs);
+                }
+            }
+        }
+    }
+}
+
+impl Field {
+    fn part_types(self) -> &'static [Type] {
+        match self {
+            Self::Word(_) | Self::Float => &[I64],
+            Self::Text => &[Ptr, I64],
+            Self::Interface { .. } => &[Ptr, Ptr],
+        }
+    }
+}
+
+/// Goes on if an interface's dynamic type is one plain word, and tells whether it is held directly.
+fn require_one_word(builder: &mut Builder, type_word: Operand, key_at: usize, elsewhere: BlockId) -> Var {
+    builder.require(Op::Ne, type_word, Operand::NULL, elsewhere);
+    let key_type = builder.field(Ptr, type_word, key_at);
+    builder.require(Op::Ne, key_type, Operand::NULL, elsewhere);
+    let part = size_of::<KeyType>();
+    for (at, expected) in [
+        (offset_of!(KeyType, parts), 1),
+        (part + offset_of!(abi::KeyPart, size), WORD),
+        (part + offset_of!(abi::KeyPart, kind), PartKind::Bytes as usize),
+        (part + offset_of!(abi::KeyPart, offset), 0),
+    ] {
+        let found = builder.field(I64, key_type, at);
+        builder.require(Op::Eq, found, expected as i64, elsewhere);
+    }
+    builder.field(I64, key_type, offset_of!(KeyType, is_direct))
+}
+
+fn held_word(builder: &mut Builder, data: Operand, is_direct: Var) -> Var {
+    let (word, is_boxed) = (builder.typed(I64, Op::Bitcast, (data,)), builder.value(Op::Eq, (is_direct, 0)));
+    builder.when(is_boxed, |builder| builder.assign(&[word], Op::Load, (data, 0)));
+    word
+}
+
+fn load_word(builder: &mut Builder, base: Operand, offset: usize, size: usize) -> Var {
+    let pieces = [I64, I32, I16, I8].into_iter().filter(|ty| size & ty.size() != 0);
+    let add = |word: Option<(Var, usize)>, ty: Type| {
+        let done = word.map_or(0, |(_, done)| done);
+        let piece = builder.widened(ty, base, (offset + done) as i64);
+        Some((word.map_or(piece, |(word, _)| builder.join(word, piece, done)), done + ty.size()))
+    };
+    pieces.fold(None, add).expect("a field has a size").0
+}
+
+/// The integers that this block has just stored in a slot, by offset. A load that spans several
+/// stores would stall.
+fn recent_stores(builder: &mut Builder, slot: Operand) -> Vec<(usize, Operand)> {
+    let block = builder.block;
+    let function = &*builder.function();
+    let (mut stores, mut assigned) = (Vec::new(), Vec::new());
+    let mut written: Vec<std::ops::Range<usize>> = Vec::new();
+    for inst in function[block].insts.iter().rev().take(MAX_LOOK_BACK) {
+        match (inst.op, &inst.operands[..]) {
+            (Op::Store, &[to @ Operand::Slot(_), Operand::Const(_, offset), value])
+                if to == slot =>
+            {
+                let ty = function.type_of(value);
+                let bytes = offset as usize..offset as usize + ty.size();
+                let stands = written.iter().all(|w| w.end <= bytes.start || bytes.end <= w.start);
+                if stands && ty.is_integer() && !assigned.iter().any(|&var: &Var| var == value) {
+                    stores.push((bytes.start, value));
+                }
+                written.push(bytes);
+            }
+            (op, _) if op.only_computes() || op == Op::Load => assigned.extend(&inst.results),
+            _ => break,
+        }
+    }
+    stores
+}
+
+/// A word that `stores` cover exactly.
+fn stored_word(
+    builder: &mut Builder,
+    stores: &[(usize, Operand)],
+    offset: usize,
+    size: usize,
+) -> Option<Var> {
+    let (mut pieces, mut done) = (Vec::new(), 0);
+    while done < size {
+        let &(_, value) = stores.iter().find(|&&(at, _)| at == offset + done)?;
+        pieces.push((done, value));
+        done += builder.type_of(value).size();
+    }
+    pieces.into_iter().filter(|_| done == size).fold(None, |word, (at, value)| {
+        let piece = builder.typed(I64, Op::ConvertU, (value,));
+        Some(word.map_or(piece, |word| builder.join(word, piece, at)))
+    })
+}

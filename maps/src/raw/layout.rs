@@ -1,0 +1,51 @@
+//! The numbers that a code generator needs, to do the commonest cases of an operation itself.
+//!
+//! | Case | It may, if | Then |
+//! |---|---|---|
+//! | Any | `hash & mask` is below `heads` | That is the head. The tag is the top byte, or 1 for 0 |
+//! | A hit | a slot of the head has the tag and the key | |
+//! | A miss | none has the tag, and the filter lacks the bit `hash >> FILTER_SHIFT` | |
+//! | Adding | it is a miss, a tag is zero, and `len < grow_at` | Set that tag, and count the entry |
+//! | Removing | it is a hit, `next` is zero, and `len > shrink_below` | Zero the tag, and count it |
+//!
+//! In a table whose mask is zero, the hash is the key's fingerprint.
+
+use super::Table;
+use super::bucket::Header;
+use super::regions::Region;
+use std::mem::offset_of;
+
+pub use crate::hash::{GOLDEN, MEDIUM, SHORT, SPREAD};
+
+const fn start_of(region: Region) -> usize {
+    offset_of!(Table, regions.starts) + region as usize * size_of::<usize>()
+}
+
+/// In a table: the address of the first head's header.
+pub const HEADERS: usize = start_of(Region::Headers);
+/// In a table: the address of the first head's body.
+pub const BODIES: usize = start_of(Region::Bodies);
+/// In a table: a `u32`.
+pub const HEADS: usize = offset_of!(Table, heads);
+/// In a table: a `u32`.
+pub const MASK: usize = offset_of!(Table, mask);
+/// In a table: a `usize`.
+pub const LEN: usize = offset_of!(Table, len);
+/// In a table: a `usize`.
+pub const GROW_AT: usize = offset_of!(Table, plan.grow_at);
+/// In a table: a `usize`.
+pub const SHRINK_BELOW: usize = offset_of!(Table, plan.shrink_below);
+
+/// The size of a header.
+pub const HEADER: usize = size_of::<Header>();
+/// In a header: a `u64`, with the tag of slot 0 in its low byte.
+pub const TAGS: usize = offset_of!(Header, tags);
+/// In a header: a `u32`.
+pub const NEXT: usize = offset_of!(Header, next);
+/// In a header: a `u32`.
+pub const FILTER: usize = offset_of!(Header, filter_or_previous);
+
+/// What takes a hash to its tag.
+pub const TAG_SHIFT: u32 = u64::BITS - u8::BITS;
+/// What takes a hash to the number of its bit in a filter.
+pub const FILTER_SHIFT: u32 = u64::BITS - u32::BITS.ilog2();
