@@ -42,7 +42,7 @@ pub(super) fn isolate(builder: &mut Builder) {
     // For each such block, what lives through it and is not assigned in it.
     let mut saved = vec![Vec::new(); function.blocks.len()];
     for (index, block) in in_loop.ones().map(|index| (index, &function.blocks[index])) {
-        if is_rare_call(block) && (block.unwind.is_none() || std::env::var("NOPAD").is_err()) {
+        if is_rare_call(block) && block.unwind.is_none() {
             let live = block.targets().iter().flat_map(|&next| variables.live_in(next));
             saved[index] = live.filter(|var| is_hot[var.index()]).collect();
             saved[index].sort_unstable();

@@ -21,7 +21,7 @@ enum Tail {
 
 impl Body<'_, '_> {
     /// The arguments of an expression that calls a certain built-in function.
-    fn builtin_call(&self, expr: ExprId, name: &str) -> Option<(Exprs, bool)> {
+    pub fn builtin_call(&self, expr: ExprId, name: &str) -> Option<(Exprs, bool)> {
         let program = &*self.world.program;
         let Expr::Call { callee, args, spread } = program[program.unparen(expr)].kind else {
             return None;

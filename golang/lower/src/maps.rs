@@ -12,7 +12,9 @@ impl Body<'_, '_> {
     /// If `target` is `m[string(bytes)]`, the slice's expression and the map's.
     pub fn entry_of_bytes(&mut self, target: ExprId) -> Option<[ExprId; 2]> {
         let program = &*self.world.program;
-        let Expr::Index { base, indices } = program[program.unparen(target)].kind else { return None };
+        let Expr::Index { base, indices } = program[program.unparen(target)].kind else {
+            return None;
+        };
         let key = program.unparen(indices.at(0));
         let Expr::Call { callee, args, .. } = program[key].kind else { return None };
         if program.mode(callee) != Mode::Type || program.constant(key).is_some() {
@@ -58,7 +60,10 @@ impl Body<'_, '_> {
         };
         self.is_same_variable(map, args.at(0))
             && self.is_same_variable(targets.at(0), args.at(1))
-            && self.key_parts(key).iter().all(|part| matches!(part.1, KeyPart::Bytes(_) | KeyPart::String))
+            && self
+                .key_parts(key)
+                .iter()
+                .all(|part| matches!(part.1, KeyPart::Bytes(_) | KeyPart::String))
     }
 
     /// Whether both name one variable, or one field of it.

@@ -14,7 +14,7 @@ use crate::{Body, Value};
 const MAX_INLINE: u64 = 32;
 
 impl Body<'_, '_> {
-    fn is_bytes(&mut self, ty: TypeId) -> bool {
+    pub fn is_bytes(&mut self, ty: TypeId) -> bool {
         matches!(self.kind(ty), Type::Slice(element) if self.shape(element).size == 1)
     }
 

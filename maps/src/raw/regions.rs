@@ -106,7 +106,7 @@ impl Regions {
     }
 
     /// The memory of a one-bucket table. The bucket is empty.
-    #[inline]
+    #[inline(always)]
     pub fn single(storage: impl Storage) -> Result<Self, GrowError> {
         let shape = storage.shape();
         let start =

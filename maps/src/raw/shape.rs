@@ -23,6 +23,12 @@ impl Shape {
         self.body.size()
     }
 
+    /// The size of the block of a table that is one bucket.
+    #[inline(always)]
+    pub const fn bucket_size(self) -> usize {
+        self.overflow.size()
+    }
+
     /// The shape for these keys and values, or `None` if one bucket would be too large to address.
     pub const fn new(key: Layout, value: Layout) -> Option<Self> {
         let (Ok((keys, key_size)), Ok((values, value_size))) =

@@ -1,7 +1,7 @@
 //! Hashing and comparing keys that are made of a few simple fields.
 //!
 //! The hash repeats the runtime's, step for step. A key travels as its *parts*: an `i64` for each
-//! word, and two for a string or an interface.
+//! word, two for a string, and the type word of an interface.
 
 use std::mem::offset_of;
 
@@ -29,8 +29,10 @@ enum Field {
     /// An `f64`, which is taken as a word unless it is zero or NaN.
     Float,
     Text,
-    /// It is taken as two words, if what it holds is one. See [`KeyPart::Interface`].
-    Interface { key_at: usize },
+    /// It is taken as its type word and a string, if what it holds is just bytes or a string. See [`KeyPart::Interface`].
+    Interface {
+        key_at: usize,
+    },
 }
 
 /// All that the code of a search depends on.
@@ -51,7 +53,7 @@ pub(super) struct Kind {
 pub(super) enum Digest {
     Word { size: usize, word: Operand },
     Text(Text),
-    Interface { type_word: Operand, is_direct: Var, word: Var },
+    Interface(Dynamic, Text),
 }
 
 impl Kind {
@@ -108,6 +110,7 @@ impl Kind {
     pub fn hash(
         &self,
         builder: &mut Builder,
+        key: Operand,
         parts: &[Operand],
         seed: Var,
         elsewhere: BlockId,
@@ -118,9 +121,10 @@ impl Kind {
             let word = builder.value(Op::Xor, (word, state));
             builder.fold(word, SPREAD as i64)
         };
-        let digest = |&(_, field): &(usize, Field)| match field {
+        let digest = |&(offset, field): &(usize, Field)| match field {
             Field::Word(_) | Field::Float => {
-                let (word, size) = (part(), if let Field::Word(size) = field { size } else { WORD });
+                let (word, size) =
+                    (part(), if let Field::Word(size) = field { size } else { WORD });
                 if field == Field::Float {
                     let number = builder.typed(F64, Op::Bitcast, (word,));
                     let magnitude = builder.value(Op::Abs, (number,));
@@ -132,17 +136,18 @@ impl Kind {
             Field::Text => {
                 let is_alone = self.form.fields.len() == 1;
                 let text;
-                (state, text) = Text::mix(builder, [part(), part()], [seed, state], is_alone, elsewhere);
+                (state, text) =
+                    Text::mix(builder, [part(), part()], [seed, state], is_alone, elsewhere);
                 Digest::Text(text)
             }
             Field::Interface { key_at } => {
-                let (type_word, data) = (part(), part());
-                let is_direct = require_one_word(builder, type_word, key_at, elsewhere);
-                let word = held_word(builder, data, is_direct);
-                let type_bits = builder.typed(I64, Op::Bitcast, (type_word,));
+                let dynamic = Dynamic::of(builder, part(), key_at, elsewhere);
+                let bytes = dynamic.bytes(builder, key, offset).map(Operand::from);
+                let type_bits = builder.typed(I64, Op::Bitcast, (dynamic.type_word,));
                 state = mix(builder, state, type_bits.into());
-                state = mix(builder, state, word.into());
-                Digest::Interface { type_word, is_direct, word }
+                let text;
+                (state, text) = Text::mix(builder, bytes, [seed, state], false, elsewhere);
+                Digest::Interface(dynamic, text)
             }
         };
         let digests = self.form.fields.iter().map(digest).collect();
@@ -150,7 +155,13 @@ impl Kind {
     }
 
     /// Goes on if the key at `stored` is the one of `digests`.
-    pub fn compare(&self, builder: &mut Builder, digests: &[Digest], stored: Var, differs: BlockId) {
+    pub fn compare(
+        &self,
+        builder: &mut Builder,
+        digests: &[Digest],
+        stored: Var,
+        differs: BlockId,
+    ) {
         for (&(offset, _), digest) in self.form.fields.iter().zip(digests) {
             match *digest {
                 Digest::Word { size, word } => {
@@ -162,11 +173,11 @@ impl Kind {
                     let other = other.map(|(ty, at)| builder.field(ty, stored, at));
                     text.compare(builder, other, differs);
                 }
-                Digest::Interface { type_word, is_direct, word } => {
-                    let [other_type, data] = [offset, offset + WORD].map(|at| builder.field(Ptr, stored, at));
-                    builder.require(Op::Eq, type_word, other_type, differs);
-                    let other = held_word(builder, data.into(), is_direct);
-                    builder.require(Op::Eq, word, other, differs);
+                Digest::Interface(ref dynamic, ref text) => {
+                    let other = builder.field(Ptr, stored, offset);
+                    builder.require(Op::Eq, dynamic.type_word, other, differs);
+                    let other = dynamic.bytes(builder, stored.into(), offset);
+                    text.compare(builder, other, differs);
                 }
             }
         }
@@ -178,33 +189,53 @@ impl Field {
         match self {
             Self::Word(_) | Self::Float => &[I64],
             Self::Text => &[Ptr, I64],
-            Self::Interface { .. } => &[Ptr, Ptr],
+            Self::Interface { .. } => &[Ptr],
         }
     }
 }
 
-/// Goes on if an interface's dynamic type is one plain word, and tells whether it is held directly.
-fn require_one_word(builder: &mut Builder, type_word: Operand, key_at: usize, elsewhere: BlockId) -> Var {
-    builder.require(Op::Ne, type_word, Operand::NULL, elsewhere);
-    let key_type = builder.field(Ptr, type_word, key_at);
-    builder.require(Op::Ne, key_type, Operand::NULL, elsewhere);
-    let part = size_of::<KeyType>();
-    for (at, expected) in [
-        (offset_of!(KeyType, parts), 1),
-        (part + offset_of!(abi::KeyPart, size), WORD),
-        (part + offset_of!(abi::KeyPart, kind), PartKind::Bytes as usize),
-        (part + offset_of!(abi::KeyPart, offset), 0),
-    ] {
-        let found = builder.field(I64, key_type, at);
-        builder.require(Op::Eq, found, expected as i64, elsewhere);
-    }
-    builder.field(I64, key_type, offset_of!(KeyType, is_direct))
+/// The dynamic type of an interface, whose key type has one part.
+pub(super) struct Dynamic {
+    type_word: Operand,
+    key_type: Var,
+    is_string: Var,
 }
 
-fn held_word(builder: &mut Builder, data: Operand, is_direct: Var) -> Var {
-    let (word, is_boxed) = (builder.typed(I64, Op::Bitcast, (data,)), builder.value(Op::Eq, (is_direct, 0)));
-    builder.when(is_boxed, |builder| builder.assign(&[word], Op::Load, (data, 0)));
-    word
+impl Dynamic {
+    const PART: usize = size_of::<KeyType>();
+
+    /// One that is not just bytes or a string goes `elsewhere`.
+    fn of(builder: &mut Builder, type_word: Operand, key_at: usize, elsewhere: BlockId) -> Self {
+        builder.require(Op::Ne, type_word, Operand::NULL, elsewhere);
+        let key_type = builder.field(Ptr, type_word, key_at);
+        builder.require(Op::Ne, key_type, Operand::NULL, elsewhere);
+        let parts = builder.field(I64, key_type, offset_of!(KeyType, parts));
+        builder.require(Op::Eq, parts, 1, elsewhere);
+        let kind = builder.field(I64, key_type, Self::PART + offset_of!(abi::KeyPart, kind));
+        let [is_bytes, is_string] =
+            [PartKind::Bytes, PartKind::String].map(|it| builder.value(Op::Eq, (kind, it as i64)));
+        builder.require(Op::Ne, is_bytes, is_string, elsewhere);
+        Self { type_word, key_type, is_string }
+    }
+
+    /// Where the bytes of such an interface at `offset` from `base` start, and their number.
+    fn bytes(&self, builder: &mut Builder, base: Operand, offset: usize) -> [Var; 2] {
+        let [is_direct, within, len] = [
+            offset_of!(KeyType, is_direct),
+            Self::PART + offset_of!(abi::KeyPart, offset),
+            Self::PART + offset_of!(abi::KeyPart, size),
+        ]
+        .map(|at| builder.field(I64, self.key_type, at));
+        let data_word = builder.value(Op::Offset, (base, (offset + WORD) as i64));
+        let data = builder.field(Ptr, data_word, 0);
+        let value = builder.value(Op::Choose, (is_direct, data_word, data));
+        let start = builder.value(Op::Offset, (value, within));
+        builder.when(self.is_string, |builder| {
+            builder.assign(&[len], Op::Load, (start, WORD as i64));
+            builder.assign(&[start], Op::Load, (start, 0));
+        });
+        [start, len]
+    }
 }
 
 fn load_word(builder: &mut Builder, base: Operand, offset: usize, size: usize) -> Var {

@@ -9,13 +9,13 @@ mod keys;
 mod search;
 mod strings;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use gort_runtime::abi::maps::{LEN, TABLE};
 
 use self::keys::{Form, Kind};
 use super::Piece;
 use crate::flow::Flow;
-use crate::{Block, BlockId, Builder, FunctionId, Inst, Op, Operand, Service, Type, Var};
+use crate::{Block, BlockId, Builder, Function, FunctionId, Inst, Op, Operand, Service, Type, Var};
 
 /// The searches that are spelled out in one function.
 const MAX_INLINED: usize = 12;
@@ -36,6 +36,7 @@ impl Maps {
         if !builder.function().blocks.iter().any(concerns) {
             return;
         }
+        hint_at_use(builder.function());
         let (in_loop, mut inlined) = (Flow::new(builder.function()).in_loops(), 0);
         builder.rewrite(
             |_, block| concerns(block),
@@ -86,6 +87,20 @@ impl Maps {
             body.ret((result,));
             id
         })
+    }
+}
+
+/// A map that its maker writes is likely to need a bucket, which is cheaper to get at once.
+fn hint_at_use(function: &mut Function) {
+    let assignments = function.insts().filter(|inst| inst.op == Op::Service(Service::MapAssign));
+    let written: HashSet<Operand> = assignments.map(|inst| inst.operands[1]).collect();
+    for inst in function.blocks.iter_mut().flat_map(|block| &mut block.insts) {
+        if inst.op == Op::Service(Service::MakeMap)
+            && inst.operands[1] == Operand::from(0)
+            && inst.results.iter().any(|&map| written.contains(&map.into()))
+        {
+            inst.operands[1] = 1.into();
+        }
     }
 }
 

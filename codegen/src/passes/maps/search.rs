@@ -47,9 +47,14 @@ pub(super) fn emit(
         builder.jump(done);
     };
 
-    builder.require(Op::Ne, map, Operand::NULL, if kind.may_be_unhashable() { slow } else { absent });
+    builder.require(
+        Op::Ne,
+        map,
+        Operand::NULL,
+        if kind.may_be_unhashable() { slow } else { absent },
+    );
     let seed = builder.field(I64, map, SEED);
-    let (hash, digests) = kind.hash(builder, parts, seed, slow);
+    let (hash, digests) = kind.hash(builder, key, parts, seed, slow);
     let is_being_written = builder.field(I8, map, IS_BEING_WRITTEN);
     builder.require(Op::Eq, is_being_written, no, slow);
     let version = writes.then(|| {
@@ -166,7 +171,7 @@ impl<'a> Head<'a> {
     fn touch_body(&self, builder: &mut Builder) {
         let [key_size, value_size] = sizes(builder, self.kind);
         for (start, size) in [(0, key_size), (SLOTS * key_size, value_size)] {
-            if (1..=WORD).contains(&size) && std::env::var("NOTOUCH").is_err() {
+            if (1..=WORD).contains(&size) {
                 let line = builder.value(Op::Offset, (self.body, start as i64));
                 builder.typed(I64, Op::AtomicLoad, (line,));
             }

@@ -30,7 +30,8 @@ impl Text {
         let secret = builder.value(Op::Mul, (seed, GOLDEN as i64));
         let secret = builder.value(Op::RotateLeft, (secret, 32));
         let absorb = |builder: &mut Builder, lane: Var, [low, high]: [Var; 2]| {
-            let [low, high] = [(low, lane), (high, secret)].map(|pair| builder.value(Op::Xor, pair));
+            let [low, high] =
+                [(low, lane), (high, secret)].map(|pair| builder.value(Op::Xor, pair));
             builder.fold(low, high)
         };
         let (mixed, done) = (builder.var(I64), builder.new_block());
@@ -46,7 +47,8 @@ impl Text {
             builder.require(Op::LeU, len, MEDIUM as i64, elsewhere);
             words.into_iter().for_each(|word| builder.set(word, 0));
             let back = builder.value(Op::Add, (state, secret));
-            let lanes = [builder.value(Op::Move, (state,)), builder.value(Op::RotateLeft, (back, 17))];
+            let lanes =
+                [builder.value(Op::Move, (state,)), builder.value(Op::RotateLeft, (back, 17))];
             each_pair(builder, len, |builder, skipped| {
                 for (lane, block) in lanes.into_iter().zip(pair(builder, start, len, skipped)) {
                     let next = absorb(builder, lane, block);
@@ -73,8 +75,8 @@ impl Text {
             let is_medium = builder.value(Op::LtU, (SHORT as i64, self.len));
             builder.when(is_medium, |builder| {
                 each_pair(builder, self.len, |builder, skipped| {
-                    let [ours, theirs] =
-                        [self.start, other.into()].map(|start| pair(builder, start, self.len, skipped));
+                    let [ours, theirs] = [self.start, other.into()]
+                        .map(|start| pair(builder, start, self.len, skipped));
                     require_same(builder, ours.as_flattened(), theirs.as_flattened());
                 });
                 builder.jump(done);

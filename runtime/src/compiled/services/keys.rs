@@ -172,9 +172,6 @@ unsafe fn hash_parts(
                 PartKind::Interface => {
                     let mixer = mixer.word(at.cast::<u64>().read());
                     match dynamic(part, at)?.map(|inner| (inner, simple(inner.0, inner.1))) {
-                        Some((_, Some(bytes))) if let Ok(word) = bytes.try_into() => {
-                            mixer.word(u64::from_le_bytes(word))
-                        }
                         Some((_, Some(bytes))) => mixer.bytes(bytes),
                         Some((inner, _)) => {
                             mixer.word(hash_nested(inner, seed, walk.as_deref_mut())?)

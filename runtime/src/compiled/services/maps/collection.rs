@@ -48,8 +48,8 @@ pub(super) fn object_layout(size: usize) -> Layout {
     unsafe { Layout::traced(size, WORD, trace, None) }
 }
 
-/// The layout of each word of a block in the heap.
-pub(super) fn block_layout(leads_to_map: bool) -> Layout {
+/// The layout of a block in the heap, or of each word of one.
+pub(super) fn block_layout(size: usize, leads_to_map: bool) -> Layout {
     unsafe fn trace(block: *const u8, marker: &mut Marker) {
         // SAFETY: its first word is zero or its map, which has been marked whenever it was.
         unsafe {
@@ -62,8 +62,8 @@ pub(super) fn block_layout(leads_to_map: bool) -> Layout {
     }
     match leads_to_map {
         // SAFETY: `trace` accepts zeros.
-        true => unsafe { Layout::traced(WORD, WORD, trace, None) },
-        false => Layout::pointer_free(WORD),
+        true => unsafe { Layout::traced(size, WORD, trace, None) },
+        false => Layout::pointer_free(size),
     }
 }
 

@@ -3,7 +3,7 @@
 use std::alloc;
 use std::ptr::NonNull;
 
-use gort_gc::raw::{HeapAddr, Layout, LayoutId, Marker};
+use gort_gc::raw::{Bump, HeapAddr, Layout, LayoutId, Marker};
 use gort_maps::raw::{Shape, Slot};
 use gort_stacks::raw::WORD;
 
@@ -30,6 +30,9 @@ pub(super) struct Kind {
     /// The layouts of a [`MapObject`], and of each word of a block.
     pub object: LayoutId,
     pub block: LayoutId,
+    /// The quick ways to an object, and to a block of one bucket.
+    pub object_bump: Option<Bump>,
+    pub bucket_bump: Option<Bump>,
     pub world: &'static World,
 }
 
@@ -91,9 +94,12 @@ impl Kind {
         let parts = unsafe { KeyType::parts(map_type.key) };
         let is_string =
             matches!(parts, [KeyPart { kind: PartKind::String, .. }]) && key.size() == 2 * WORD;
+        let shape = Shape::new(keys, values).expect("eight layouts fit in memory");
+        let object = layouts.intern(object_layout(size_of::<MapObject>()));
+        let bucket = usize::from(has_pointers) * WORD + shape.bucket_size();
         Self {
             operations: Operations::choose(parts, keys, value.size() == WORD),
-            shape: Shape::new(keys, values).expect("eight layouts fit in memory"),
+            shape,
             key: map_type.key,
             key_size: key.size(),
             value_size,
@@ -101,8 +107,10 @@ impl Kind {
             key_pointers: Pointers::of(key, is_string),
             value_pointers: Pointers::of(value, boxed.is_some()),
             has_pointers,
-            object: layouts.intern(object_layout(size_of::<MapObject>())),
-            block: layouts.intern(block_layout(has_pointers)),
+            object,
+            block: layouts.intern(block_layout(WORD, has_pointers)),
+            object_bump: layouts.bump(object),
+            bucket_bump: layouts.bump(layouts.intern(block_layout(bucket, has_pointers))),
             world,
         }
     }

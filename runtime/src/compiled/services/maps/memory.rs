@@ -13,7 +13,7 @@ use std::ops::Range;
 use std::ptr::NonNull;
 use std::sync::atomic::AtomicBool;
 
-use gort_gc::raw::{AllocError, External, HeapAddr, LayoutId};
+use gort_gc::raw::{AllocError, Bump, External, HeapAddr, LayoutId};
 use gort_maps::raw::{Shape, Storage, Table, system};
 use gort_stacks::raw::WORD;
 
@@ -76,6 +76,13 @@ impl Source {
         self.may_ask
     }
 
+    /// A zeroed object, if one is at hand.
+    #[inline(always)]
+    pub fn bump(self, bump: Option<Bump>) -> Option<HeapAddr> {
+        // SAFETY: the processor's mutator has entered, and a kind's bumps are from its heap.
+        unsafe { self.processor?.as_mut().seat().1.mutator.bump(bump?) }
+    }
+
     /// A zeroed array of one of the kind's layouts.
     #[inline]
     pub fn allocate(self, element: LayoutId, len: usize) -> Option<HeapAddr> {
@@ -134,7 +141,13 @@ impl<'a> Store<'a, ()> {
         }
         let kind = self.map.kind();
         let before = usize::from(kind.has_pointers);
-        let object = self.source.allocate(kind.block, before + layout.size().div_ceil(WORD))?;
+        let object = match self
+            .source
+            .bump(kind.bucket_bump.filter(|_| layout.size() == kind.shape.bucket_size()))
+        {
+            Some(object) => object,
+            None => self.source.allocate(kind.block, before + layout.size().div_ceil(WORD))?,
+        };
         // SAFETY: the object has the words that were asked for.
         unsafe {
             kind.world.heap.store(object.as_ptr(), self.map.address() * before);
@@ -247,7 +260,7 @@ unsafe impl<S: Shaped> Storage for Store<'_, S> {
         self.map.cursors.load(std::sync::atomic::Ordering::Relaxed) != 0
     }
 
-    #[inline]
+    #[inline(always)]
     fn allocate(&self, layout: Layout) -> Option<NonNull<u8>> {
         Store::any(self.map, self.source).allocate_block(layout)
     }

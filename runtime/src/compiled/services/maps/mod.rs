@@ -96,9 +96,10 @@ impl MapObject {
     }
 
     /// An empty map, which no root holds yet.
-    #[inline]
+    #[inline(always)]
     fn new<'a>(kind: &'static Kind, seed: u64, source: Source) -> Result<&'a Self, Trouble> {
-        let object = source.allocate(kind.object, 1).ok_or(Trouble::NoMemory)?.as_ptr::<Self>();
+        let object = source.bump(kind.object_bump).or_else(|| source.allocate(kind.object, 1));
+        let object = object.ok_or(Trouble::NoMemory)?.as_ptr::<Self>();
         let (is_being_written, version, cursors, table, token) = Default::default();
         let (kind, reviewed) = (Some(kind), AtomicU16::new(1));
         // SAFETY: the object is new, and has this layout.
@@ -213,20 +214,23 @@ unsafe fn search_nil(map_type: u64, key: u64) -> Step {
 pub(super) unsafe fn make_map(processor: &mut Processor, [map_type, hint, ..]: Words) -> Step {
     // SAFETY: the argument is a descriptor.
     let kind = unsafe { processor.map_kind(pointer(map_type)) };
-    processor.with_map_memory(|source| {
-        let map = MapObject::new(kind, fastrand::u64(..), source)?;
-        if (1..=layout::SLOTS as u64).contains(&hint) {
-            let store = Store::any(map, source);
-            // SAFETY: the map is new.
-            unsafe { store.table().begin(store) }?;
-        } else if hint as i64 > 0 {
-            // SAFETY: the map is new.
-            let reserved = unsafe { operations::reserve(map, hint as usize, source) };
-            // As in Go, a hint that cannot be met is no error.
-            reserved.or_else(|trouble| if source.may_ask() { Err(trouble) } else { Ok(()) })?;
-        }
-        Ok(map.address())
-    })
+    processor.with_map_memory(
+        #[inline(always)]
+        |source| {
+            let map = MapObject::new(kind, fastrand::u64(..), source)?;
+            if (1..=layout::SLOTS as u64).contains(&hint) {
+                let store = Store::any(map, source);
+                // SAFETY: the map is new.
+                unsafe { store.table().begin(store) }?;
+            } else if hint as i64 > 0 {
+                // SAFETY: the map is new.
+                let reserved = unsafe { operations::reserve(map, hint as usize, source) };
+                // As in Go, a hint that cannot be met is no error.
+                reserved.or_else(|trouble| if source.may_ask() { Err(trouble) } else { Ok(()) })?;
+            }
+            Ok(map.address())
+        },
+    )
 }
 
 #[inline]
