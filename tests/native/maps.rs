@@ -10,7 +10,7 @@ pub fn load_described<const N: usize>(
     source: &str,
     describe: impl FnOnce(&mut Module) -> [(&'static str, DataId); N],
 ) -> Program {
-    let source = format!("layout #cursor = {{ptr, ptr, ptr, [15 x i64]}}\n{source}\n{GROW}");
+    let source = format!("layout #cursor = {{ptr, ptr, ptr, [16 x i64]}}\n{source}\n{GROW}");
     let mut module = Module::parse(&source, &[]).unwrap_or_else(|error| panic!("{error}"));
     assert_eq!(module.layouts[0], Layout::map_cursor());
     for (name, made) in describe(&mut module) {
@@ -578,25 +578,29 @@ fn many_goroutines_range_over_one_map() {
 
 #[test]
 fn concurrent_writes_end_the_instance() {
-    let program = load(
-        "func writer(map: ptr) {
-           jump again
-         again:
-           call @fill, map, 0, 1000
-           map_clear map
-           jump again
-         }
+    // Without the clearing, no entry is ever added while both run.
+    for (keys, between_rounds) in [(1000, "map_clear map"), (3, "")] {
+        let program = load(&format!(
+            "func writer(map: ptr) {{
+               jump again
+             again:
+               call @fill, map, 0, {keys}
+               {between_rounds}
+               jump again
+             }}
 
-         export func main() {
-           map: ptr = make_map @ints, 0
-           go @writer, map
-           call @writer, map
-           return
-         }",
-    );
-    for config in modes() {
-        let error = call(&start(&program, config), "main", &[]).unwrap_err().to_string();
-        assert!(error.starts_with("fatal error: concurrent map writes\n"), "{error}");
+             export func main() {{
+               map: ptr = make_map @ints, 0
+               call @fill, map, 0, {keys}
+               go @writer, map
+               call @writer, map
+               return
+             }}"
+        ));
+        for config in modes() {
+            let error = call(&start(&program, config), "main", &[]).unwrap_err().to_string();
+            assert!(error.starts_with("fatal error: concurrent map writes\n"), "{error}");
+        }
     }
 }
 

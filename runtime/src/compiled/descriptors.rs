@@ -90,11 +90,15 @@ pub struct MapCursor {
     pub key_size: usize,
     /// The bytes from one value to the next.
     pub value_size: usize,
+    /// Whether the loop may end when `entries` run out. Code may then close it, by nulling its pointers.
+    pub is_last: bool,
+    /// Whether its map counts it, so that only `map_end` can close it.
+    pub is_counted: bool,
     pub(super) position: gort_maps::raw::Cursor,
 }
 
 // Front ends rely on its size, as `Cursor` in Go's `internal/abi` does.
-const _: () = assert!(size_of::<MapCursor>() == 18 * size_of::<usize>());
+const _: () = assert!(size_of::<MapCursor>() == 19 * size_of::<usize>());
 
 impl MapCursor {
     /// The number of words at its start that are pointers.

@@ -6,12 +6,13 @@ use gort_runtime::abi::MapCursor;
 use gort_runtime::abi::maps::{HEADER, MOVED, SLOTS, TAGS, VERSION};
 
 use crate::Type::{I8, I64, Ptr};
+use crate::ir::WORD;
 use crate::{Builder, Op, Operand, Service, Var};
 
 pub(super) fn next(builder: &mut Builder, cursor: Operand, key: Var) {
-    let (slow, done) = (builder.cold_block(), builder.new_block());
+    let (slow, spent, done) = (builder.cold_block(), builder.cold_block(), builder.new_block());
     let entries = builder.field(I64, cursor, offset_of!(MapCursor, entries));
-    builder.require(Op::Ne, entries, 0, slow);
+    builder.require(Op::Ne, entries, 0, spent);
     let map = builder.field(Ptr, cursor, offset_of!(MapCursor, map));
     let now = builder.field(I64, map, VERSION);
     let then = builder.field(I64, cursor, offset_of!(MapCursor, version));
@@ -49,6 +50,13 @@ pub(super) fn next(builder: &mut Builder, cursor: Operand, key: Var) {
     });
     builder.set_field(cursor, offset_of!(MapCursor, value), value);
     builder.set(key, next_key);
+    builder.jump(done);
+
+    builder.block = spent;
+    let is_last = builder.field(I8, cursor, offset_of!(MapCursor, is_last));
+    builder.require(Op::Ne, is_last, Operand::constant(I8, 0), slow);
+    (0..MapCursor::POINTERS).for_each(|word| builder.set_field(cursor, word * WORD, Operand::NULL));
+    builder.set(key, Operand::NULL);
     builder.jump(done);
 
     builder.block = slow;

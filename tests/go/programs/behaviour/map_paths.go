@@ -98,6 +98,33 @@ func edit(size, every, adds int) {
 	}
 }
 
+// swell grows a map of one bucket and shrinks it again, all within one step of a loop.
+func swell(collects bool) {
+	m, seen := map[int]int{1: 0, 2: 0, 3: 0, 4: 0, 5: 0, 6: 0, 7: 0}, 0
+	for k := range m {
+		if seen&(1<<k) != 0 {
+			panic("the loop gave a key twice")
+		}
+		seen |= 1 << k
+		if collects {
+			runtime.GC()
+		}
+		for i := 100; i < 3000; i++ {
+			m[i] = i
+		}
+		for i := 100; i < 3000; i++ {
+			delete(m, i)
+		}
+		if collects {
+			runtime.GC()
+			runtime.GC()
+		}
+	}
+	if seen != 0xfe {
+		panic(fmt.Sprintf("the loop gave only %b", seen))
+	}
+}
+
 type holder struct{ m map[string]int }
 
 func main() {
@@ -138,6 +165,10 @@ func main() {
 			edit(size, 3, 1)
 			edit(size, 20, 30)
 		}
+	}
+
+	for i := range 10 {
+		swell(i%2 == 0)
 	}
 
 	// A key that is made from bytes keeps none of them.

@@ -48,8 +48,8 @@ pub(super) fn object_layout(size: usize) -> Layout {
     unsafe { Layout::traced(size, WORD, trace, None) }
 }
 
-/// The layout of a block in the heap, or of each word of one.
-pub(super) fn block_layout(size: usize, leads_to_map: bool) -> Layout {
+/// The layout of each word of a block in the heap.
+pub(super) fn block_layout(leads_to_map: bool) -> Layout {
     unsafe fn trace(block: *const u8, marker: &mut Marker) {
         // SAFETY: its first word is zero or its map, which has been marked whenever it was.
         unsafe {
@@ -62,8 +62,8 @@ pub(super) fn block_layout(size: usize, leads_to_map: bool) -> Layout {
     }
     match leads_to_map {
         // SAFETY: `trace` accepts zeros.
-        true => unsafe { Layout::traced(size, WORD, trace, None) },
-        false => Layout::pointer_free(size),
+        true => unsafe { Layout::traced(WORD, WORD, trace, None) },
+        false => Layout::pointer_free(WORD),
     }
 }
 
@@ -74,16 +74,15 @@ impl MapObject {
         let Some(kind) = self.kind else { return };
         if self.cursors.load(Relaxed) != 0 || self.is_oversized() {
             kind.world.maps.to_review.lock().push(self.address());
+        } else if let Some(block) = self.lone_block_in_heap() {
+            if kind.has_pointers {
+                self.table().prefetch(kind.shape);
+            }
+            // SAFETY: it has been marked whenever its map was.
+            return unsafe { marker.mark(block.get()) };
         } else {
             if self.token.load(Relaxed) != 0 {
                 self.token.store(0, Relaxed);
-            }
-            if let Some(block) = self.lone_block().filter(|&it| kind.world.heap.contains(it)) {
-                if kind.has_pointers {
-                    self.table().prefetch(kind.shape);
-                }
-                // SAFETY: it has been marked whenever its map was.
-                return unsafe { marker.mark(block.get()) };
             }
             self.mark_blocks(marker);
         }
@@ -96,6 +95,11 @@ impl MapObject {
     #[inline(always)]
     fn lone_block(&self) -> Option<HeapAddr> {
         self.table().lone_block(self.kind().shape).map(|block| HeapAddr(block.addr().get()))
+    }
+
+    #[inline(always)]
+    pub(super) fn lone_block_in_heap(&self) -> Option<HeapAddr> {
+        self.lone_block().filter(|&block| self.kind().world.heap.contains(block))
     }
 
     /// Nearly any change of the version changes this.

@@ -2,6 +2,9 @@
 //!
 //! A cursor takes a stretch of entries from its table at a time, and compiled code steps through
 //! those itself. If entries may have moved, what is left of them goes back, and is sought anew.
+//!
+//! Nothing moves within a table of one bucket, so its cursors save the atomic count, and have its block
+//! as their token. If it gives that block up, they count as one cursor that was abandoned.
 
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
@@ -14,6 +17,30 @@ use crate::compiled::abi::MapCursor;
 use crate::compiled::processor::{Processor, Step};
 use crate::compiled::services::{Words, pointer};
 
+impl MapObject {
+    /// Gives a new cursor its token, and says whether it has been counted.
+    ///
+    /// # Safety
+    /// A root holds the map.
+    #[inline(always)]
+    unsafe fn admit_cursor(&self, processor: &mut Processor) -> Step<(usize, bool)> {
+        let mut token = self.token.load(Acquire);
+        if let Some(block) = self.lone_block_in_heap() {
+            if token == 0 {
+                self.token.store(block.get(), Relaxed);
+            }
+            return Ok((block.get(), false));
+        }
+        if token == 0 {
+            // SAFETY: the layout is the program's, and the rest is the caller's promise.
+            let new = unsafe { processor.allocate(processor.world().code.byte, WORD) }?.get();
+            token = self.token.compare_exchange(0, new, Release, Acquire).err().unwrap_or(new);
+        }
+        self.cursors.fetch_add(1, Relaxed);
+        Ok((token, true))
+    }
+}
+
 impl MapCursor {
     /// Takes the next stretch, if the table gives one and its entries lie in their slots.
     #[inline(always)]
@@ -22,7 +49,7 @@ impl MapCursor {
         // A loop that changes its map would throw most of a long one away.
         let is_long = self.entries == 0 && self.version ^ version < MOVED;
         self.position.leave(std::mem::take(&mut self.entries));
-        self.version = version;
+        (self.version, self.is_last) = (version, false);
         if kind.boxed.is_none()
             && kind.key_size > 0
             // SAFETY: the shape is the map's.
@@ -64,12 +91,11 @@ pub(in super::super) unsafe fn map_range(
 ) -> Step {
     // SAFETY: the argument is a map.
     let map = unsafe { MapObject::at(map) }.filter(|map| !map.table().is_empty());
-    let mut token = map.map_or(0, |map| map.token.load(Acquire));
-    if let Some(map) = map.filter(|_| token == 0) {
-        // SAFETY: the layout is the program's, and the arguments are in the frame's map.
-        let new = unsafe { processor.allocate(processor.world().code.byte, WORD) }?.get();
-        token = map.token.compare_exchange(0, new, Release, Acquire).err().unwrap_or(new);
-    }
+    let (token, is_counted) = match map {
+        // SAFETY: the arguments are in the frame's map.
+        Some(map) => unsafe { map.admit_cursor(processor) }?,
+        None => (0, false),
+    };
     processor.world().heap.before_store(pointer(cursor), size_of::<MapCursor>());
     // SAFETY: the argument has room for a cursor.
     let cursor = unsafe {
@@ -77,7 +103,7 @@ pub(in super::super) unsafe fn map_range(
         &mut *pointer::<MapCursor>(cursor)
     };
     let Some(map) = map else { return Ok(0) };
-    map.cursors.fetch_add(1, Relaxed);
+    cursor.is_counted = is_counted;
     let kind = map.kind();
     (cursor.map, cursor.token, cursor.version) = (map.address(), token, map.version.load(Relaxed));
     (cursor.key_size, cursor.value_size) = (kind.key_size, kind.value_size);
@@ -85,6 +111,7 @@ pub(in super::super) unsafe fn map_range(
     cursor.position = map.table().cursor(fastrand::u64(..));
     if !map.is_being_written() {
         cursor.refill(map);
+        cursor.is_last = !is_counted && cursor.entries != 0;
     }
     Ok(0)
 }
@@ -130,7 +157,9 @@ pub(in super::super) unsafe fn map_end(processor: &mut Processor, [cursor, ..]: 
     // SAFETY: the argument is a cursor, which keeps its map.
     unsafe {
         let cursor = &mut *pointer::<MapCursor>(cursor);
-        if let Some(map) = MapObject::at(cursor.map as u64) {
+        if std::mem::take(&mut cursor.is_counted)
+            && let Some(map) = MapObject::at(cursor.map as u64)
+        {
             map.cursors.fetch_sub(1, Relaxed);
         }
         (cursor.value, cursor.map, cursor.token, cursor.entries) = (0, 0, 0, 0);

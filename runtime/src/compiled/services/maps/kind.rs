@@ -96,7 +96,8 @@ impl Kind {
             matches!(parts, [KeyPart { kind: PartKind::String, .. }]) && key.size() == 2 * WORD;
         let shape = Shape::new(keys, values).expect("eight layouts fit in memory");
         let object = layouts.intern(object_layout(size_of::<MapObject>()));
-        let bucket = usize::from(has_pointers) * WORD + shape.bucket_size();
+        let block = layouts.intern(block_layout(has_pointers));
+        let bucket_words = usize::from(has_pointers) + shape.bucket_size().div_ceil(WORD);
         Self {
             operations: Operations::choose(parts, keys, value.size() == WORD),
             shape,
@@ -108,9 +109,9 @@ impl Kind {
             value_pointers: Pointers::of(value, boxed.is_some()),
             has_pointers,
             object,
-            block: layouts.intern(block_layout(WORD, has_pointers)),
+            block,
             object_bump: layouts.bump(object),
-            bucket_bump: layouts.bump(layouts.intern(block_layout(bucket, has_pointers))),
+            bucket_bump: layouts.array_bump(block, bucket_words),
             world,
         }
     }

@@ -12,6 +12,7 @@ use std::marker::PhantomData;
 use std::ops::Range;
 use std::ptr::NonNull;
 use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
 use gort_gc::raw::{AllocError, Bump, External, HeapAddr, LayoutId};
 use gort_maps::raw::{Shape, Storage, Table, system};
@@ -199,6 +200,9 @@ impl<'a> Store<'a, ()> {
 
     #[inline]
     unsafe fn release_block(self, block: NonNull<u8>, layout: Layout) {
+        if self.map.token.load(Relaxed) == block.addr().get() {
+            self.map.cursors.store(1, Relaxed);
+        }
         if self.is_outside(block) {
             // SAFETY: it came from `system`, and the table needs none of it.
             unsafe { system::discard(block, layout, 0..layout.size()) };
@@ -257,7 +261,7 @@ unsafe impl<S: Shaped> Storage for Store<'_, S> {
 
     #[inline(always)]
     fn has_cursors(&self) -> bool {
-        self.map.cursors.load(std::sync::atomic::Ordering::Relaxed) != 0
+        self.map.cursors.load(Relaxed) != 0
     }
 
     #[inline(always)]
