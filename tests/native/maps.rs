@@ -10,7 +10,7 @@ pub fn load_described<const N: usize>(
     source: &str,
     describe: impl FnOnce(&mut Module) -> [(&'static str, DataId); N],
 ) -> Program {
-    let source = format!("layout #cursor = {{ptr, ptr, ptr, [16 x i64]}}\n{source}\n{GROW}");
+    let source = format!("layout #cursor = {{ptr, ptr, ptr, [15 x i64]}}\n{source}\n{GROW}");
     let mut module = Module::parse(&source, &[]).unwrap_or_else(|error| panic!("{error}"));
     assert_eq!(module.layouts[0], Layout::map_cursor());
     for (name, made) in describe(&mut module) {

@@ -98,7 +98,7 @@ pub struct MapCursor {
 }
 
 // Front ends rely on its size, as `Cursor` in Go's `internal/abi` does.
-const _: () = assert!(size_of::<MapCursor>() == 19 * size_of::<usize>());
+const _: () = assert!(size_of::<MapCursor>() == 18 * size_of::<usize>());
 
 impl MapCursor {
     /// The number of words at its start that are pointers.

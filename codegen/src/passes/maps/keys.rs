@@ -29,7 +29,7 @@ enum Field {
     /// An `f64`, which is taken as a word unless it is zero or NaN.
     Float,
     Text,
-    /// It is taken as its type word and a string, if what it holds is just bytes or a string. See [`KeyPart::Interface`].
+    /// It is taken as its type word and a string, if what it points to is just bytes or a string. See [`KeyPart::Interface`].
     Interface {
         key_at: usize,
     },
@@ -74,6 +74,21 @@ impl Kind {
         }
         let is_few = (1..=MAX_FIELDS).contains(&fields.len());
         is_few.then_some(Self { map_type, form: Form { key, value, fields } })
+    }
+
+    /// If a key is just an interface: goes on if it holds a pointer, and gives the kind for which it
+    /// is then two words. Any other goes `elsewhere`.
+    pub fn require_pointer(
+        &self,
+        builder: &mut Builder,
+        parts: &[Operand],
+        elsewhere: BlockId,
+    ) -> Option<Self> {
+        let &[(offset, Field::Interface { key_at })] = &self.form.fields[..] else { return None };
+        let dynamic = Dynamic::of(builder, parts[0], key_at, elsewhere);
+        builder.require(Op::Ne, dynamic.is_direct, 0, elsewhere);
+        let fields = vec![(offset, Field::Word(WORD)), (offset + WORD, Field::Word(WORD))];
+        Some(Self { map_type: self.map_type, form: Form { fields, ..self.form } })
     }
 
     pub fn is_small(&self) -> bool {
@@ -142,6 +157,7 @@ impl Kind {
             }
             Field::Interface { key_at } => {
                 let dynamic = Dynamic::of(builder, part(), key_at, elsewhere);
+                builder.require(Op::Eq, dynamic.is_direct, 0, elsewhere);
                 let bytes = dynamic.bytes(builder, key, offset).map(Operand::from);
                 let type_bits = builder.typed(I64, Op::Bitcast, (dynamic.type_word,));
                 state = mix(builder, state, type_bits.into());
@@ -199,6 +215,7 @@ pub(super) struct Dynamic {
     type_word: Operand,
     key_type: Var,
     is_string: Var,
+    is_direct: Var,
 }
 
 impl Dynamic {
@@ -215,20 +232,15 @@ impl Dynamic {
         let [is_bytes, is_string] =
             [PartKind::Bytes, PartKind::String].map(|it| builder.value(Op::Eq, (kind, it as i64)));
         builder.require(Op::Ne, is_bytes, is_string, elsewhere);
-        Self { type_word, key_type, is_string }
+        let is_direct = builder.field(I64, key_type, offset_of!(KeyType, is_direct));
+        Self { type_word, key_type, is_string, is_direct }
     }
 
-    /// Where the bytes of such an interface at `offset` from `base` start, and their number.
+    /// The start and the number of the bytes that the interface at `offset` from `base` points to.
     fn bytes(&self, builder: &mut Builder, base: Operand, offset: usize) -> [Var; 2] {
-        let [is_direct, within, len] = [
-            offset_of!(KeyType, is_direct),
-            Self::PART + offset_of!(abi::KeyPart, offset),
-            Self::PART + offset_of!(abi::KeyPart, size),
-        ]
-        .map(|at| builder.field(I64, self.key_type, at));
-        let data_word = builder.value(Op::Offset, (base, (offset + WORD) as i64));
-        let data = builder.field(Ptr, data_word, 0);
-        let value = builder.value(Op::Choose, (is_direct, data_word, data));
+        let [within, len] = [offset_of!(abi::KeyPart, offset), offset_of!(abi::KeyPart, size)]
+            .map(|at| builder.field(I64, self.key_type, Self::PART + at));
+        let value = builder.field(Ptr, base, offset + WORD);
         let start = builder.value(Op::Offset, (value, within));
         builder.when(self.is_string, |builder| {
             builder.assign(&[len], Op::Load, (start, WORD as i64));

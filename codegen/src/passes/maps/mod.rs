@@ -83,7 +83,17 @@ impl Maps {
             body.function().wrapper = true;
             let params = Vec::from_iter((0..params.len()).map(|index| body.param(index).into()));
             let result = body.var(service.results()[0]);
-            search::emit(body, service, kind, [params[0], params[1]], &params[2..], result);
+            let (map_and_key, parts, other) =
+                ([params[0], params[1]], &params[2..], body.new_block());
+            if let Some(words) = kind.require_pointer(body, parts, other) {
+                let parts = words.parts_at(body, params[1]);
+                search::emit(body, service, &words, map_and_key, &parts, result);
+                body.ret((result,));
+            } else {
+                body.jump(other);
+            }
+            body.block = other;
+            search::emit(body, service, kind, map_and_key, parts, result);
             body.ret((result,));
             id
         })

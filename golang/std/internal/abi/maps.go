@@ -30,7 +30,7 @@ func MapClear(m unsafe.Pointer)
 type Cursor struct {
 	Value unsafe.Pointer // of the key that MapNext gave last
 	_     [2]unsafe.Pointer
-	_     [16]uint64
+	_     [15]uint64
 }
 
 // MapRange starts a loop.

@@ -172,6 +172,9 @@ unsafe fn hash_parts(
                 PartKind::Interface => {
                     let mixer = mixer.word(at.cast::<u64>().read());
                     match dynamic(part, at)?.map(|inner| (inner, simple(inner.0, inner.1))) {
+                        Some(((key, _), Some(_))) if (*key).is_direct != 0 => {
+                            mixer.word(at.cast::<u64>().add(1).read())
+                        }
                         Some((_, Some(bytes))) => mixer.bytes(bytes),
                         Some((inner, _)) => {
                             mixer.word(hash_nested(inner, seed, walk.as_deref_mut())?)

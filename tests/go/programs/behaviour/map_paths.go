@@ -152,6 +152,11 @@ func main() {
 	churn("float64", func(n int) float64 { return float64(n-3) / 4 })
 	churn("string", text)
 	churn("named", func(n int) named { return named{text(n % 20), uint16(n), text(n % 3)} })
+	type tagged struct {
+		tag  any
+		size int
+	}
+	churn("tagged", func(n int) tagged { return tagged{[]any{n, &places[n], text(n)}[n%3], n % 2} })
 	churn("any", func(n int) any {
 		if n == 0 {
 			return nil
