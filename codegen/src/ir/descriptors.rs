@@ -34,6 +34,9 @@ pub enum KeyPart {
     },
 }
 
+/// Each is at its offset.
+type KeyParts = Vec<(usize, KeyPart)>;
+
 impl Module {
     /// Adds the descriptor of values that are compared by these parts, each at its offset.
     /// `is_direct` says that an interface holds such a value as its data word, not by address.
@@ -99,10 +102,7 @@ impl Module {
     }
 
     /// The parts of a map's key and its two layouts, unless it has an array or an `f32`.
-    pub(crate) fn simple_map_type(
-        &self,
-        map_type: DataId,
-    ) -> Option<(Vec<(usize, KeyPart)>, LayoutId, LayoutId)> {
+    pub(crate) fn simple_map_type(&self, map_type: DataId) -> Option<(KeyParts, [LayoutId; 2])> {
         let link = |offset| Some(self[map_type].links.iter().find(|link| link.0 == offset)?.1);
         let (Operand::Data(key_type), Operand::Layout(key), Operand::Layout(value)) = (
             link(offset_of!(MapType, key))?,
@@ -130,7 +130,7 @@ impl Module {
             Some((field(offset_of!(abi::KeyPart, offset))?, part))
         };
         let parts = (0..word(offset_of!(abi::KeyType, parts))?).map(part).collect::<Option<_>>()?;
-        Some((parts, key, value))
+        Some((parts, [key, value]))
     }
 
     fn descriptor(

@@ -58,7 +58,7 @@ pub(super) enum Digest {
 
 impl Kind {
     pub fn of(module: &Module, map_type: DataId) -> Option<Self> {
-        let (parts, key, value) = module.simple_map_type(map_type)?;
+        let (parts, [key, value]) = module.simple_map_type(map_type)?;
         let mut fields = Vec::new();
         for (offset, part) in parts {
             match part {
