@@ -407,3 +407,29 @@ fn a_safe_heap_shares_the_collections_of_a_runtimes() {
     });
     assert_eq!(rig.heap.stats().live_objects, 2);
 }
+
+#[test]
+fn memory_is_prepared_only_a_little_ahead_and_toward_the_goal() {
+    let prepare = |rig: &Rig| (0..100).take_while(|_| rig.heap.prepare_memory()).count();
+    let mut rig = Rig::new(Settings { min_heap: 64 * MIB, ..Settings::default() });
+    assert_eq!(prepare(&rig), 0);
+    rig.bytes(8 * MIB);
+    assert_eq!((prepare(&rig), prepare(&rig)), (4, 0));
+    rig.bytes(53 * MIB);
+    assert_eq!(prepare(&rig), 1);
+    rig.heap.release_free_memory();
+    rig.heap.set_soft_limit(Some(200 * MIB));
+    assert_eq!(prepare(&rig), 0);
+}
+
+#[test]
+fn growing_stacks_count_in_part_unless_there_is_a_limit() {
+    let rig = rig();
+    rig.heap.charge(External::Stacks, 100 * MIB).unwrap();
+    assert!(!rig.heap.collection_due());
+    rig.heap.set_soft_limit(Some(1000 * MIB));
+    assert!(rig.heap.collection_due());
+    rig.heap.set_soft_limit(None);
+    rig.heap.charge(External::Stacks, 30 * MIB).unwrap();
+    assert!(rig.heap.collection_due());
+}

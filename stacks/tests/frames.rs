@@ -141,6 +141,26 @@ fn memory_goes_back_to_the_system() {
 }
 
 #[test]
+fn a_vast_stack_grows_in_place_and_leaves_its_pages_to_the_next() {
+    let pool = StackPool::new(Strategy::Contiguous, 1 << 30);
+    let mut first = pool.stack().unwrap();
+    push_many(&mut first, 60_000);
+    let (before, local) = (first.stats(), first.address(0).unwrap());
+    first.store(local, Value::Word(7)).unwrap();
+    push_many(&mut first, 500_000);
+    assert!(before.bytes >= 2 << 20 && first.stats().bytes >= 8 * before.bytes);
+    assert_eq!((first.stats().copies, first.load(local).unwrap()), (before.copies, Value::Word(7)));
+
+    drop(first);
+    let (kept, mut second) = (pool.mapped_bytes(), pool.stack().unwrap());
+    push_many(&mut second, 60_000);
+    assert_eq!(pool.mapped_bytes(), kept);
+    pool.trim();
+    assert!(pool.mapped_bytes() < kept / 2);
+    pop_many(&mut second, 60_000);
+}
+
+#[test]
 fn overflow_is_an_error_that_leaves_the_stack_usable() {
     for strategy in STRATEGIES {
         let mut stack = StackPool::new(strategy, 64 << 10).stack().unwrap();

@@ -17,6 +17,9 @@ const SMALL_PAGES: usize = 2 * HUGE_PAGE;
 /// Under a lower hard limit, the unused part of a huge page would be a large overshoot.
 const LEAST_LIMIT_FOR_HUGE_PAGES: usize = 32 * HUGE_PAGE;
 
+/// How far past the end another thread may give pages their memory.
+const AHEAD: usize = 4 * HUGE_PAGE;
+
 const HINTS: usize = 8;
 
 pub(super) struct Blocks {
@@ -32,6 +35,9 @@ pub(super) struct Blocks {
     hints: [usize; HINTS],
     /// The offset where huge pages end, if they are used at all.
     huge_end: Option<usize>,
+    /// The offsets of the huge pages past the end that have been given memory. They are still zero.
+    prepared: Vec<usize>,
+    is_preparing: bool,
     used_blocks: usize,
     resident_blocks: usize,
 }
@@ -50,6 +56,8 @@ impl Blocks {
             resident: BitVec::new(),
             hints: [0; HINTS],
             huge_end: huge.then_some(SMALL_PAGES),
+            prepared: Vec::new(),
+            is_preparing: false,
             used_blocks: 0,
             resident_blocks: 0,
         })
@@ -116,15 +124,60 @@ impl Blocks {
             resident.first_one().unwrap_or(0)..resident.last_one().map_or(0, |last| last + 1);
         resident.fill(true);
         self.resident_blocks += fresh;
-        if let Some(huge_end) = self.huge_end.as_mut().filter(|end| **end < row.end * BLOCK) {
-            let new_end = (row.end * BLOCK).next_multiple_of(HUGE_PAGE);
-            self.objects.use_huge_pages(*huge_end..new_end, true);
-            *huge_end = new_end;
-        }
+        self.use_huge_pages_up_to(row.end * BLOCK);
         Ok(row.start + dirty.start..row.start + dirty.end)
     }
 
+    fn use_huge_pages_up_to(&mut self, offset: usize) {
+        if let Some(huge_end) = self.huge_end.as_mut().filter(|end| **end < offset) {
+            let new_end = offset.next_multiple_of(HUGE_PAGE);
+            self.objects.use_huge_pages(*huge_end..new_end, true);
+            *huge_end = new_end;
+        }
+    }
+
+    /// The offset of the first huge page that no block has been handed out of.
+    fn untouched(&self) -> usize {
+        (self.free.len() * BLOCK).next_multiple_of(HUGE_PAGE)
+    }
+
+    /// The farthest page that is worth preparing, if the heap grows by `expected` bytes. A thread
+    /// that allocates faster than they are prepared then clears other pages, and not the same.
+    fn page_ahead(&self, expected: usize) -> Option<usize> {
+        let is_growing = self.huge_end.is_some() && self.untouched() >= SMALL_PAGES;
+        let unused = self.untouched() - self.used_bytes();
+        let ahead = expected.saturating_sub(unused).min(AHEAD) / HUGE_PAGE;
+        let mut pages = (0..ahead).rev().map(|page| self.untouched() + page * HUGE_PAGE);
+        pages.find(|page| is_growing && !self.prepared.contains(page))
+    }
+
+    /// Whether there is a page to prepare, and nobody has been asked to yet.
+    pub fn starts_preparing(&mut self, expected: usize) -> bool {
+        let starts = !self.is_preparing && self.page_ahead(expected).is_some();
+        self.is_preparing |= starts;
+        starts
+    }
+
+    /// The address of a page for the caller to give memory to.
+    pub fn claim_page_ahead(&mut self, expected: usize) -> Option<usize> {
+        let page = self.page_ahead(expected);
+        let page = page.filter(|page| self.commit((page + HUGE_PAGE) / BLOCK).is_ok());
+        self.is_preparing = page.is_some();
+        let (page, untouched) = (page?, self.untouched());
+        self.use_huge_pages_up_to(page + HUGE_PAGE);
+        self.prepared.retain(|&page| page >= untouched);
+        self.prepared.push(page);
+        Some(self.objects.start() + page)
+    }
+
     fn extend(&mut self, end: usize) -> Result<(), Exhausted> {
+        self.commit(end)?;
+        self.free.resize(end, true);
+        self.resident.resize(end, false);
+        Ok(())
+    }
+
+    fn commit(&mut self, end: usize) -> Result<(), Exhausted> {
         if end > self.capacity {
             return Err(Exhausted::AddressRange(self.capacity * BLOCK));
         }
@@ -134,8 +187,6 @@ impl Blocks {
             self.table.commit(table)?;
             self.committed = objects / BLOCK;
         }
-        self.free.resize(end, true);
-        self.resident.resize(end, false);
         Ok(())
     }
 
@@ -149,6 +200,11 @@ impl Blocks {
 
     /// Returns up to about `bytes` of free memory to the system, and says how much it was.
     pub fn release(&mut self, bytes: usize) -> usize {
+        let untouched = self.untouched();
+        for page in self.prepared.drain(..).filter(|&page| page >= untouched) {
+            // SAFETY: no block of it has been handed out.
+            unsafe { self.objects.release(page..page + HUGE_PAGE) };
+        }
         let idle = self.free.clone() & &self.resident;
         let (mut released, mut end) = (0, idle.len());
         while released < bytes

@@ -178,6 +178,14 @@ impl Heap {
         worked
     }
 
+    /// Has the system clear a huge page that the heap is about to grow into, which takes as long as
+    /// filling it with objects does. It says whether there was one.
+    pub fn prepare_memory(&self) -> bool {
+        let expected = self.shared.pacer.expected_growth();
+        let page = self.shared.space.lock().blocks.claim_page_ahead(expected);
+        page.map(super::region::populate).is_some()
+    }
+
     /// Returns all free memory to the system. After
     /// [`collect_fully`](super::Mutator::collect_fully), it is Go's `debug.FreeOSMemory`.
     pub fn release_free_memory(&self) {

@@ -30,4 +30,9 @@ pub trait Host: Send + Sync {
 
     /// Called once the world runs again, on the thread that collected, which has entered.
     fn after_collection(&self) {}
+
+    /// Not part of a collection: the heap is growing, and a thread with nothing else to do could
+    /// call [`Heap::prepare_memory`](super::Heap::prepare_memory). This is called while allocating,
+    /// and not again until that has said no.
+    fn wants_memory_prepared(&self) {}
 }

@@ -65,6 +65,7 @@ mod weak;
 mod world;
 
 pub use address::HeapAddr;
+pub use arch::zero;
 pub use cache::Cursor;
 pub use error::{AllocError, Exhausted};
 pub use finalizers::{CleanupId, Finalizer};

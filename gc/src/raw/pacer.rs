@@ -16,6 +16,10 @@ const LEAST_GROWTH: usize = 64 << 10;
 /// The part of a limit that is left for side tables and part-empty spans.
 const OVERHEAD_PART: usize = 16;
 
+/// With no limit, this part of what stacks have grown since a collection counts toward the next.
+/// A collection has to scan them all, and seldom finds that they can shrink.
+const STACK_GROWTH_PART: usize = 8;
+
 /// A busy heap keeps enough memory for the largest of this many recent goals.
 const REMEMBERED_GOALS: usize = 4;
 
@@ -23,6 +27,8 @@ pub(super) struct Pacer {
     size: AtomicUsize,
     goal: AtomicUsize,
     external: [AtomicUsize; 3],
+    /// What stacks were charged at the last collection.
+    scanned_stacks: AtomicUsize,
     /// All that maps have ever been charged.
     map_total: AtomicUsize,
     hard_limit: usize,
@@ -50,6 +56,7 @@ impl Pacer {
             size: AtomicUsize::new(0),
             goal: AtomicUsize::new(0),
             external: Default::default(),
+            scanned_stacks: AtomicUsize::new(0),
             map_total: AtomicUsize::new(0),
             hard_limit: settings.hard_limit.unwrap_or(usize::MAX),
             reserve: settings.reserve,
@@ -100,6 +107,7 @@ impl Pacer {
     /// Starts a new cycle, in which `live` bytes of objects have survived.
     pub fn restart(&self, live: usize) {
         self.size.store(live, Relaxed);
+        self.scanned_stacks.store(self.external(External::Stacks), Relaxed);
         // Until the sweep ends, the dead count as taking room.
         self.least_room.store(0, Relaxed);
         self.change(|policy| {
@@ -128,7 +136,7 @@ impl Pacer {
     /// at the moment of a refusal.
     pub fn watch_room(&self, footprint: usize) {
         if self.room(footprint) < self.least_room.load(Relaxed) {
-            self.goal.fetch_min(self.size.load(Relaxed) + self.all_external(), Relaxed);
+            self.goal.fetch_min(self.counted(), Relaxed);
         }
     }
 
@@ -144,7 +152,24 @@ impl Pacer {
     /// Whether the heap would reach its goal with `more` bytes.
     #[inline]
     pub fn is_due(&self, more: usize) -> bool {
-        (self.size.load(Relaxed) + self.all_external()).saturating_add(more) >= self.goal()
+        self.counted().saturating_add(more) >= self.goal()
+    }
+
+    /// The size that is compared with the goal.
+    #[inline]
+    fn counted(&self) -> usize {
+        let size = self.size.load(Relaxed) + self.all_external();
+        let growth =
+            self.external(External::Stacks).saturating_sub(self.scanned_stacks.load(Relaxed));
+        match growth > 0 && self.limit() == usize::MAX {
+            true => size.saturating_sub(growth - growth / STACK_GROWTH_PART),
+            false => size,
+        }
+    }
+
+    /// How much new memory the heap is sure to want before it next collects.
+    pub fn expected_growth(&self) -> usize {
+        if self.limit() == usize::MAX { self.goal().saturating_sub(self.counted()) } else { 0 }
     }
 
     pub fn goal(&self) -> usize {

@@ -14,6 +14,19 @@ pub(super) fn page_size() -> usize {
     unsafe { libc::sysconf(libc::_SC_PAGESIZE) as usize }
 }
 
+/// Gives memory to the huge page at this address in a region, and leaves its contents as they are.
+/// A kernel that cannot does no harm.
+#[cfg(target_os = "linux")]
+pub(super) fn populate(page: usize) {
+    // SAFETY: the advice changes nothing that a program can read.
+    unsafe {
+        libc::madvise(ptr::with_exposed_provenance_mut(page), HUGE_PAGE, libc::MADV_POPULATE_WRITE)
+    };
+}
+
+#[cfg(not(target_os = "linux"))]
+pub(super) fn populate(_page: usize) {}
+
 /// memmap2 cannot reserve without committing, and it is committing that lets the system refuse a
 /// request that it could never meet.
 pub(super) struct Region {

@@ -23,6 +23,7 @@ use super::span::{self, Epoch, Plan, Span};
 use parking_lot::MutexGuard;
 use std::collections::BTreeSet;
 use std::ops::Range;
+use std::sync::Weak;
 use std::time::Duration;
 
 /// How many spans a sweeper claims at once.
@@ -166,7 +167,12 @@ impl Shared {
         if dirty != row {
             space.trim(self.pacer.room_under_limits(), usize::MAX);
         }
+        let wants_memory =
+            dirty != row && space.blocks.starts_preparing(self.pacer.expected_growth());
         drop(space);
+        if wants_memory && let Some(host) = self.host.get().and_then(Weak::upgrade) {
+            host.wants_memory_prepared();
+        }
         if lone {
             let base = self.arena.base;
             // SAFETY: the span is new.

@@ -58,6 +58,25 @@ impl Host for World {
         if self.heap.has_finalizers_ready() {
             self.start_finalizers();
         }
+        self.tidy_soon();
+    }
+
+    fn wants_memory_prepared(&self) {
+        if self.group.scheduler.workers > 1 {
+            let heap = self.heap.downgrade();
+            let prepare = async move {
+                while heap.upgrade().is_some_and(|heap| heap.prepare_memory()) {
+                    yield_now().await;
+                }
+            };
+            Task::spawn(self.chores.clone(), Box::pin(prepare), std::panic::Location::caller());
+        }
+    }
+}
+
+impl World {
+    /// Sees to it that spare memory goes back to the system after a while.
+    pub(super) fn tidy_soon(&self) {
         if !self.tidying.swap(true, SeqCst) {
             let world = self.this.clone();
             let tidy = async move {
@@ -76,9 +95,7 @@ impl Host for World {
             Task::spawn(self.chores.clone(), Box::pin(tidy), std::panic::Location::caller());
         }
     }
-}
 
-impl World {
     /// # Safety
     /// The world is stopped, and no other thread scans this goroutine.
     unsafe fn scan(

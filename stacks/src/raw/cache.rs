@@ -84,6 +84,14 @@ impl Cache {
         Ok(free.pop().expect("the pool gives at least one block"))
     }
 
+    /// Makes a block `size` bytes where it is, and says whether it could.
+    pub(super) fn extend(&mut self, block: &mut Block, size: usize) -> bool {
+        let before = block.size();
+        let extended = self.pool.extend(block, size);
+        self.stats.bytes += (block.size() - before) as isize;
+        extended
+    }
+
     #[inline]
     pub(super) fn give(&mut self, block: Block) {
         self.stats.bytes -= block.size() as isize;

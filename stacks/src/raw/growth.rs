@@ -2,7 +2,8 @@
 //!
 //! A function that finds no room makes a minimal frame and asks to grow. Then either
 //!
-//! - the newest block is **copied** to one twice as large, and the maps tell which words to adjust;
+//! - the newest block is **copied** to one twice as large, and the maps tell which words to adjust
+//!   (a vast block is extended where it is instead);
 //! - or the stack is **split**: that one frame moves to a new segment, and returns through
 //!   `lessstack`, which frees the segment.
 //!
@@ -100,11 +101,13 @@ impl Stack {
         // SAFETY: the caller's promise.
         let pinned = may_copy && unsafe { self.is_pinned(*position, maps) };
         if may_copy && !pinned && self.older_bytes + size <= policy.limit {
-            let block = cache.take(size)?;
-            // SAFETY: the stack is not pinned, and the block is at least as large as its own.
-            unsafe { self.relocate(position, block, maps, cache, policy) };
+            if force || !cache.extend(&mut self.block, size) {
+                let block = cache.take(size)?;
+                // SAFETY: the stack is not pinned, and the block is at least as large as its own.
+                unsafe { self.relocate(position, block, maps, cache, policy) };
+                cache.stats.copies += 1;
+            }
             self.reach = self.reach.max(wanted);
-            cache.stats.copies += 1;
             return Ok(());
         }
 

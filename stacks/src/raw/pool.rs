@@ -1,15 +1,16 @@
 //! Stack memory from the system, in power-of-two blocks.
 //!
 //! Small blocks are carved from aligned 2 MiB chunks, one size to a chunk, so that a million stacks
-//! take a few hundred mappings. A large block is a mapping of its own. Mappings that fall empty are
-//! kept for reuse up to a budget, and go back to the system at [`Pool::trim`].
+//! take a few hundred mappings. A large block is a mapping of its own, and a *vast* one is the top
+//! of a long range of addresses, down which it can [extend](Pool::extend) without moving. Mappings
+//! that fall empty are kept for reuse up to a budget, and go back to the system at [`Pool::trim`].
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::num::NonZeroUsize;
 
-use memmap2::MmapMut;
-use parking_lot::Mutex;
+use memmap2::{MmapMut, MmapOptions, UncheckedAdvice};
+use parking_lot::{Mutex, MutexGuard};
 
 use super::StackAddr;
 
@@ -18,6 +19,8 @@ pub(super) const MAX_CARVED: usize = 256 << 10;
 /// The size and alignment of a huge page.
 const CHUNK: usize = 2 << 20;
 const IDLE_BUDGET: usize = 64 << 20;
+/// The addresses that a block of a chunk or more may extend over.
+const VAST: usize = 1 << 30;
 
 /// Ownership of one block. The low bits of its base hold the logarithm of its size.
 #[derive(Debug)]
@@ -51,17 +54,23 @@ pub struct Pool(Mutex<Mappings>);
 
 #[derive(Default)]
 struct Mappings {
-    /// Every mapping, by its first chunk-aligned address.
+    /// Every mapping, by its top, which is chunk-aligned.
     all: BTreeMap<usize, Mapping>,
-    /// The block size and address of each mapping that has a block to give. Preferring low
-    /// addresses lets the others drain.
+    /// The block size and top of each mapping that has a block to give. Preferring low addresses
+    /// lets the others drain.
     open: BTreeSet<(usize, usize)>,
+    /// A bit for the block size of each mapping that there has been since the last trim.
+    sizes_mapped: usize,
     idle_bytes: usize,
 }
 
 struct Mapping {
-    _memory: MmapMut,
+    memory: MmapMut,
+    top: usize,
     block_size: usize,
+    /// How far under the top it may hold memory. A vast one's last stack may have left more than
+    /// this one has reached.
+    held: usize,
     free: Vec<Block>,
 }
 
@@ -71,86 +80,142 @@ fn extent(block_size: usize) -> usize {
 }
 
 impl Mapping {
+    fn new(block_size: usize, is_one_of_many: bool) -> io::Result<Self> {
+        let bytes = extent(block_size);
+        let vast = || MmapOptions::new().len(VAST + CHUNK).no_reserve_swap().map_anon().ok();
+        let vast = (CHUNK..VAST).contains(&block_size).then(vast).flatten();
+        let mut memory = vast.map_or_else(|| MmapMut::map_anon(bytes + CHUNK), Ok)?;
+        let top = memory.as_mut_ptr_range().end.expose_provenance() / CHUNK * CHUNK;
+        // A few stacks should cost a few pages; many, or deep ones, should not fault on each.
+        if block_size >= CHUNK || is_one_of_many && bytes == CHUNK {
+            #[cfg(target_os = "linux")]
+            let _ = memory.advise(memmap2::Advice::HugePage);
+            // Threads that fault on one huge page together would each clear one.
+            let last = top - 1 - memory.as_ptr().addr();
+            memory[last] = 1;
+        }
+        let blocks = (top - bytes..top).step_by(block_size);
+        let free = blocks.map(|base| Block::new(base, block_size)).collect();
+        Ok(Self { memory, top, block_size, held: bytes, free })
+    }
+
     fn is_idle(&self) -> bool {
         self.free.len() * self.block_size == extent(self.block_size)
+    }
+
+    /// The bytes of addresses under its top.
+    fn room(&self) -> usize {
+        self.top - self.memory.as_ptr().addr()
+    }
+
+    fn release_unreached(&mut self) {
+        let reached = extent(self.block_size);
+        if self.held > reached {
+            let (start, len) = (self.room() - self.held, self.held - reached);
+            // SAFETY: the range is under the mapping's one block, and nothing uses it.
+            _ = unsafe {
+                self.memory.unchecked_advise_range(UncheckedAdvice::DontNeed, start, len)
+            };
+            self.held = reached;
+        }
     }
 }
 
 impl Pool {
     /// Appends between one and `count` blocks of `size` bytes.
     pub(super) fn take(&self, size: usize, count: usize, into: &mut Vec<Block>) -> io::Result<()> {
-        let mappings = &mut *self.0.lock();
-        let start = match mappings.open.range((size, 0)..(size + 1, 0)).next() {
-            Some(&(_, start)) => start,
-            None => mappings.map(size)?,
+        let mut mappings = self.0.lock();
+        let top = match mappings.open.range((size, 0)..(size + 1, 0)).next() {
+            Some(&(_, top)) => top,
+            None => {
+                let is_one_of_many = mappings.sizes_mapped & size != 0;
+                mappings.sizes_mapped |= size;
+                let map = || Mapping::new(size, is_one_of_many);
+                let mapping = MutexGuard::unlocked(&mut mappings, map)?;
+                mappings.add(mapping)
+            }
         };
-        let mapping = mappings.all.get_mut(&start).expect("an open mapping exists");
+        let mappings = &mut *mappings;
+        let mapping = mappings.all.get_mut(&top).expect("an open mapping exists");
         if mapping.is_idle() {
-            mappings.idle_bytes -= extent(size);
+            mappings.idle_bytes -= mapping.held;
         }
         into.extend(mapping.free.drain(mapping.free.len().saturating_sub(count)..));
         if mapping.free.is_empty() {
-            mappings.open.remove(&(size, start));
+            mappings.open.remove(&(size, top));
         }
         Ok(())
     }
 
+    /// Makes a block `size` bytes with the same top, and says whether it could.
+    pub(super) fn extend(&self, block: &mut Block, size: usize) -> bool {
+        if block.size() < CHUNK {
+            return false;
+        }
+        let mappings = &mut *self.0.lock();
+        let mapping =
+            mappings.all.get_mut(&block.top().0).expect("a block comes from its own pool");
+        let fits = size <= mapping.room().min(VAST);
+        if fits {
+            (mapping.block_size, mapping.held) = (size, mapping.held.max(size));
+            *block = Block::new(mapping.top - size, size);
+        }
+        fits
+    }
+
     pub(super) fn give(&self, blocks: impl IntoIterator<Item = Block>) {
         let mappings = &mut *self.0.lock();
-        for block in blocks {
-            let (size, start) = (block.size(), block.base().0 & !(CHUNK - 1));
-            let mapping = mappings.all.get_mut(&start).expect("a block comes from its own pool");
+        for mut block in blocks {
+            let top = block.top().0.next_multiple_of(CHUNK);
+            let mapping = mappings.all.get_mut(&top).expect("a block comes from its own pool");
+            if block.size() > CHUNK && mapping.room() >= VAST {
+                // The next stack that gets this deep can extend over the same pages.
+                (block, mapping.block_size) = (Block::new(top - CHUNK, CHUNK), CHUNK);
+            }
+            let size = block.size();
             if mapping.free.is_empty() {
-                mappings.open.insert((size, start));
+                mappings.open.insert((size, top));
             }
             mapping.free.push(block);
             if mapping.is_idle() {
-                mappings.idle_bytes += extent(size);
-                if mappings.idle_bytes > IDLE_BUDGET {
-                    mappings.unmap(size, start);
+                // One mapping may pass the budget, so that a very deep stack is kept too.
+                let is_over_budget = mappings.idle_bytes >= IDLE_BUDGET;
+                mappings.idle_bytes += mapping.held;
+                if is_over_budget {
+                    mappings.unmap(size, top);
                 }
             }
         }
     }
 
-    /// Returns the mappings that hold no stack to the system.
+    /// Returns the memory that no stack has to the system.
     pub fn trim(&self) {
         let mappings = &mut *self.0.lock();
-        if mappings.idle_bytes > 0 {
-            let idle = mappings.open.iter().filter(|(_, start)| mappings.all[start].is_idle());
-            for (size, start) in idle.copied().collect::<Vec<_>>() {
-                mappings.unmap(size, start);
-            }
+        let idle = mappings.open.iter().filter(|(_, top)| mappings.all[top].is_idle());
+        for (size, top) in idle.copied().collect::<Vec<_>>() {
+            mappings.unmap(size, top);
         }
+        mappings.all.values_mut().for_each(Mapping::release_unreached);
+        mappings.sizes_mapped = mappings.all.values().fold(0, |sizes, one| sizes | one.block_size);
     }
 
-    /// The bytes mapped for stacks, in use or not.
+    /// The bytes that may hold memory for stacks, in use or not.
     pub fn mapped_bytes(&self) -> usize {
-        self.0.lock().all.values().map(|mapping| extent(mapping.block_size)).sum()
+        self.0.lock().all.values().map(|mapping| mapping.held).sum()
     }
 }
 
 impl Mappings {
-    fn map(&mut self, block_size: usize) -> io::Result<usize> {
-        let bytes = extent(block_size);
-        let mut memory = MmapMut::map_anon(bytes + CHUNK)?;
-        let start = memory.as_mut_ptr().expose_provenance().next_multiple_of(CHUNK);
-        // A few stacks should cost a few pages; many, or deep ones, should not fault on each.
-        #[cfg(target_os = "linux")]
-        if block_size >= CHUNK || self.all.values().any(|other| other.block_size == block_size) {
-            let _ = memory.advise(memmap2::Advice::HugePage);
-        }
-        let blocks = (start..start + bytes).step_by(block_size);
-        let free = blocks.map(|base| Block::new(base, block_size)).collect();
-        self.all.insert(start, Mapping { _memory: memory, block_size, free });
-        self.open.insert((block_size, start));
-        self.idle_bytes += bytes;
-        Ok(start)
+    fn add(&mut self, mapping: Mapping) -> usize {
+        let top = mapping.top;
+        self.open.insert((mapping.block_size, top));
+        self.idle_bytes += mapping.held;
+        self.all.insert(top, mapping);
+        top
     }
 
-    fn unmap(&mut self, block_size: usize, start: usize) {
-        self.all.remove(&start);
-        self.open.remove(&(block_size, start));
-        self.idle_bytes -= extent(block_size);
+    fn unmap(&mut self, block_size: usize, top: usize) {
+        self.open.remove(&(block_size, top));
+        self.idle_bytes -= self.all.remove(&top).expect("an idle mapping exists").held;
     }
 }
