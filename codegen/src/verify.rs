@@ -246,6 +246,7 @@ impl Verifier<'_> {
             }
             Op::Hide => signature(&[Ptr], &[Ptr]),
             Op::TryNewBytes => signature(&[I64], &[Ptr]),
+            Op::PoolSeat => signature(&[], &[I8]),
             Op::Offset => signature(&[Ptr, I64], &[Ptr]),
             Op::Load => signature(&[Ptr, I64], &[result(ANY)?])
                 .and_then(|()| self.access(operands, results[0], false)),

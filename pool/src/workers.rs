@@ -106,8 +106,8 @@ impl<T: Send> WorkerPool<T> {
     }
 
     /// A worker's private slots, for compiled code, which must be used only with
-    /// [`age_stopped`](Self::age_stopped). The address never changes, and with a word for `T` it is
-    /// that of:
+    /// [`age_stopped`](Self::age_stopped). The address never changes, and if `T` is made of words it
+    /// is that of:
     ///
     /// ```text
     /// #[repr(C)] struct { closed: u8, len: usize, items: [T; PRIVATE_SLOTS] }

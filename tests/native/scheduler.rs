@@ -86,14 +86,15 @@ fn two_that_talk_for_ever_do_not_starve_a_third() {
     assert!(call(&start(&program, workers(1)), "main", &[]).is_ok());
 }
 
-/// Quick externs are never replaced, so the barrier opens only if four workers run at once.
+/// Quick externs are never replaced, so four are inside at once only if four workers run at once.
 #[test]
 fn work_is_stolen_by_as_many_workers_as_were_asked_for() {
-    let (barrier, inside) = (Barrier::new(4), Arc::new([AtomicUsize::new(0), AtomicUsize::new(0)]));
+    let inside = Arc::new([AtomicUsize::new(0), AtomicUsize::new(0)]);
     let counts = inside.clone();
     let meet = move || {
         counts[1].fetch_max(counts[0].fetch_add(1, SeqCst) + 1, SeqCst);
-        barrier.wait();
+        let patience = (0..200).take_while(|_| counts[1].load(SeqCst) < 4);
+        patience.for_each(|_| std::thread::sleep(Duration::from_millis(1)));
         std::thread::sleep(Duration::from_millis(5));
         counts[0].fetch_sub(1, SeqCst);
     };

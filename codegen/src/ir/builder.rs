@@ -150,6 +150,7 @@ impl Builder<'_> {
         let type_at = |index: usize| operands.get(index).map(|&operand| self.type_of(operand));
         let ty = match (op, operands.first()) {
             _ if op.is_comparison() => Some(Type::I8),
+            (Op::PoolSeat, _) => Some(Type::I8),
             (Op::New | Op::TryNewBytes | Op::Closure, _) => Some(Type::Ptr),
             (Op::Service(service), _) => service.results().first().copied(),
             (Op::Call, Some(&Operand::Function(callee))) => {

@@ -146,6 +146,9 @@ ops! {
     New "new",
     /// `bytes`: a zeroed object with no pointers, of 1 to 128 bytes, or null if that would take a call.
     TryNewBytes "try_new_bytes",
+    /// An `i8` that picks this thread's private slots from the table that a pool's object starts with.
+    /// It holds until the goroutine can next stop.
+    PoolSeat "pool_seat",
     /// `function, captures...`: an object in the heap that has a word for each operand. The function
     /// takes it as its first parameter, and loads capture `n` from offset `8 + 8n`. Nothing may write to it.
     Closure "closure",

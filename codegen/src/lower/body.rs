@@ -215,6 +215,10 @@ impl<'a, 'b> Lowering<'a, 'b> {
             Op::Copy => return self.copy(operands),
             Op::Clear => return self.clear(operands),
             Op::TryNewBytes => self.try_new_bytes(operands[0]),
+            Op::PoolSeat => {
+                let seat = self.thread_word(gort_runtime::abi::POOL_SEAT);
+                self.builder.ins().ireduce(machine_type(Type::I8), seat)
+            }
             Op::Load => self.load(operands, ty.expect("it has a result")),
             Op::AtomicLoad
             | Op::AtomicSwap

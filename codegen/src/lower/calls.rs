@@ -132,7 +132,7 @@ impl<'a> Lowering<'a, '_> {
     }
 
     /// Switches to a block whose predecessors have all been emitted.
-    fn go_on_in(&mut self, block: clif::Block) {
+    pub fn go_on_in(&mut self, block: clif::Block) {
         self.builder.switch_to_block(block);
         self.builder.seal_block(block);
     }

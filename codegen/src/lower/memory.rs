@@ -1,7 +1,9 @@
 //! Loads, stores, copies and atomics.
 
+use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I8, I8X16, I16, I32, I64};
 use cranelift_codegen::ir::{self as clif, AtomicRmwOp, InstBuilder, MemFlagsData, Value};
+use gort_runtime::abi::ALONE;
 
 use super::body::{Lowering, machine_type};
 use crate::ir::WORD;
@@ -132,8 +134,41 @@ impl<'a> Lowering<'a, '_> {
             self.before_pointer_store(operands[0]);
         }
         let (values, ty) = (self.values(operands), machine_type(ty));
+        if op == Op::AtomicLoad {
+            return self.builder.ins().atomic_load(ty, plain(), values[0]);
+        }
+        let [alone, shared, done] = [(); 3].map(|()| self.new_block(false));
+        let result = self.builder.append_block_param(done, ty);
+        let is_alone = self.thread_word(ALONE);
+        self.builder.ins().brif(is_alone, alone, &[], shared, &[]);
+        self.go_on_in(alone);
+        let old = self.update_plainly(op, &values, ty);
+        self.builder.ins().jump(done, &[old.into()]);
+        self.go_on_in(shared);
+        let old = self.update_atomically(op, &values, ty);
+        self.builder.ins().jump(done, &[old.into()]);
+        self.go_on_in(done);
+        result
+    }
+
+    fn update_plainly(&mut self, op: Op, values: &[Value], ty: clif::Type) -> Value {
+        let old = self.builder.ins().load(ty, plain(), values[0], 0);
+        let new = match op {
+            Op::CompareSwap => {
+                let is_expected = self.builder.ins().icmp(IntCC::Equal, old, values[1]);
+                self.builder.ins().select(is_expected, values[2], old)
+            }
+            Op::AtomicSwap => values[1],
+            Op::AtomicAdd => self.builder.ins().iadd(old, values[1]),
+            Op::AtomicAnd => self.builder.ins().band(old, values[1]),
+            _ => self.builder.ins().bor(old, values[1]),
+        };
+        self.builder.ins().store(plain(), new, values[0], 0);
+        old
+    }
+
+    fn update_atomically(&mut self, op: Op, values: &[Value], ty: clif::Type) -> Value {
         let update = match op {
-            Op::AtomicLoad => return self.builder.ins().atomic_load(ty, plain(), values[0]),
             Op::CompareSwap => {
                 return self.builder.ins().atomic_cas(plain(), values[0], values[1], values[2]);
             }

@@ -25,6 +25,7 @@ impl Body<'_, '_> {
         let (layout, line) = (self.code.module.layout(layout), self.code.line);
         let cases = self.code.function().slot("cases", layout);
         let mut received = vec![None; arms.arms.len()];
+        let mut only_case = None;
         for (number, &(index, comm)) in comms.iter().enumerate() {
             let (channel, value, sends) = match self.world.program[comm].kind {
                 Stmt::Send { channel, value } => {
@@ -52,6 +53,7 @@ impl Body<'_, '_> {
                     (channel.parts[0], place, 0)
                 }
             };
+            only_case = (comms.len() == 1).then_some((channel, int(sends)));
             let fields = [
                 (offset_of!(SelectCase, channel), channel),
                 (offset_of!(SelectCase, sends), int(sends)),
@@ -67,6 +69,13 @@ impl Body<'_, '_> {
 
         self.code.line = line;
         let timeout = if arms.default == arms.after { -1 } else { 0 };
+        if let Some(case) = only_case.filter(|_| timeout == 0) {
+            // Polling a channel, such as a context's, usually finds nothing.
+            let (may_be_ready, attempt) =
+                (self.op(Service::ChannelMayBeReady, case), self.code.new_block());
+            self.code.branch(may_be_ready, attempt, arms.default);
+            self.code.block = attempt;
+        }
         let outcome = self.op(Service::Select, (cases, int(comms.len()), timeout));
         let chosen = self.op(Op::ShrU, (outcome, 1));
         self.code.exit(Exit::Switch(

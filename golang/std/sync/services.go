@@ -51,8 +51,11 @@ func condSignal(word *uint64)
 //go:gort op cond_broadcast
 func condBroadcast(word *uint64)
 
+//go:gort op pool_seat
+func poolSeat() uint8
+
 //go:gort op pool_get
-func poolGet(pool **byte, place *any) bool
+func poolGet(pool **poolSeats, place *any) bool
 
 //go:gort op pool_put
-func poolPut(pool **byte, item any)
+func poolPut(pool **poolSeats, item any)

@@ -10,8 +10,11 @@ type Locker interface {
 
 type Mutex struct{ word uint64 }
 
-// The word of a mutex that is held and has no waiters.
-const held = 2
+// The word of a lock that has no waiters: held alone, or so much for each reader.
+const (
+	held   = 2
+	reader = 4
+)
 
 func (m *Mutex) Lock() {
 	if !atomic.CompareAndSwapUint64(&m.word, 0, held) {
@@ -29,18 +32,40 @@ func (m *Mutex) TryLock() bool { return tryLock(&m.word) }
 
 type RWMutex struct{ word uint64 }
 
-func (rw *RWMutex) Lock()           { writeLock(&rw.word) }
-func (rw *RWMutex) Unlock()         { writeUnlock(&rw.word) }
+func (rw *RWMutex) Lock() {
+	if !atomic.CompareAndSwapUint64(&rw.word, 0, held) {
+		writeLock(&rw.word)
+	}
+}
+
+func (rw *RWMutex) Unlock() {
+	if !atomic.CompareAndSwapUint64(&rw.word, held, 0) {
+		writeUnlock(&rw.word)
+	}
+}
+
+// Guessing that there is no other reader is quicker than looking first.
+
+func (rw *RWMutex) RLock() {
+	if !atomic.CompareAndSwapUint64(&rw.word, 0, reader) {
+		readLock(&rw.word)
+	}
+}
+
+func (rw *RWMutex) RUnlock() {
+	if !atomic.CompareAndSwapUint64(&rw.word, reader, 0) {
+		readUnlock(&rw.word)
+	}
+}
+
 func (rw *RWMutex) TryLock() bool   { return tryWriteLock(&rw.word) }
-func (rw *RWMutex) RLock()          { readLock(&rw.word) }
-func (rw *RWMutex) RUnlock()        { readUnlock(&rw.word) }
 func (rw *RWMutex) TryRLock() bool  { return tryReadLock(&rw.word) }
 func (rw *RWMutex) RLocker() Locker { return (*rlocker)(rw) }
 
 type rlocker RWMutex
 
-func (r *rlocker) Lock()   { readLock(&r.word) }
-func (r *rlocker) Unlock() { readUnlock(&r.word) }
+func (r *rlocker) Lock()   { (*RWMutex)(r).RLock() }
+func (r *rlocker) Unlock() { (*RWMutex)(r).RUnlock() }
 
 type WaitGroup struct{ word uint64 }
 
@@ -85,19 +110,4 @@ func (c *Cond) Wait() {
 	c.L.Unlock()
 	condWait(&c.word, ticket)
 	c.L.Lock()
-}
-
-type Pool struct {
-	items *byte
-	New   func() any
-}
-
-func (p *Pool) Put(x any) { poolPut(&p.items, x) }
-
-func (p *Pool) Get() any {
-	var item any
-	if !poolGet(&p.items, &item) && p.New != nil {
-		return p.New()
-	}
-	return item
 }

@@ -33,6 +33,12 @@ pub const POLL: u64 = u64::MAX;
 pub const GLOBALS: i32 = offset_of!(Anchor, globals) as i32;
 /// The address of the thread's [`Cursor`]s.
 pub const CURSORS: i32 = offset_of!(Anchor, cursors) as i32;
+/// A word that is not zero if no other thread will run the instance's code before this goroutine
+/// next stops. Its atomics may then be plain loads and stores.
+pub const ALONE: i32 = offset_of!(Anchor, solitude) as i32;
+/// A word that indexes the 256 addresses with which a pool's object starts. Each is null, or that of
+/// a thread's [private slots](gort_pool::WorkerPool::private_slots), whose items are two words.
+pub const POOL_SEAT: i32 = offset_of!(Anchor, pool_seat) as i32;
 
 /// Two words in which code may leave the operands of a fault, so that its checks need no registers.
 pub const FAULT_OPERANDS: i32 = offset_of!(Anchor, fault_operands) as i32;

@@ -7,6 +7,7 @@ use gort_stacks::arch::Machine;
 
 use super::abi::INTERRUPT;
 use super::hooks::HOOKS;
+use super::solitude::Solitude;
 
 /// A limit that stops every prologue, and no loop.
 pub(super) const TRIP: usize = INTERRUPT - 1;
@@ -17,7 +18,11 @@ pub(crate) struct Anchor {
     pub(super) machine: Machine,
     pub(super) globals: AtomicUsize,
     pub(super) cursors: AtomicUsize,
+    pub(super) pool_seat: AtomicUsize,
     pub(super) fault_operands: [AtomicU64; 2],
+    pub(super) solitude: Solitude,
+    /// The thread on which it was last attached.
+    pub(super) thread: AtomicUsize,
     interrupted: AtomicBool,
     yield_requested: AtomicBool,
     /// Counts entries to and exits from Rust code that is not ours, so it is odd during one.
@@ -30,7 +35,10 @@ impl Anchor {
             machine: Machine::new(HOOKS),
             globals: AtomicUsize::new(0),
             cursors: AtomicUsize::new(0),
+            pool_seat: AtomicUsize::new(0),
             fault_operands: Default::default(),
+            solitude: Solitude::new(),
+            thread: AtomicUsize::new(0),
             interrupted: AtomicBool::new(false),
             yield_requested: AtomicBool::new(false),
             foreign: AtomicU64::new(0),

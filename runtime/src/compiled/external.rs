@@ -53,7 +53,7 @@ impl Extern {
     }
 
     /// Makes calls cheaper, for a function that returns at once and does not call into the instance.
-    /// A collection waits for it.
+    /// A collection waits for it, and so may a second thread that wants to run the instance.
     #[must_use]
     pub fn quick(self) -> Self {
         Self { may_block: false, ..self }

@@ -78,7 +78,9 @@ impl Instance {
             let (goroutine, call) = self.prepare(processor, function, arguments)?;
             let _signals = SignalsBlocked::new();
             processor.anchor.withdraw_yield_request();
-            processor.run(goroutine);
+            while !processor.run(goroutine) {
+                std::thread::yield_now();
+            }
             Ok::<_, Error>(call)
         });
         call?.wait()

@@ -17,6 +17,7 @@ mod processor;
 mod program;
 mod roots;
 mod services;
+mod solitude;
 mod trail;
 mod unwind;
 mod value;

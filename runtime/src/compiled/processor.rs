@@ -15,10 +15,14 @@ use super::anchor::TRIP;
 use super::goroutine::{GoroutineRef, Life, Next, State};
 use super::world::Seat;
 use super::{Anchor, Value, World};
+use crate::wait::channel::Company;
 use crate::{Error, Fault, Scan};
 
 /// How far the heap's idea of stack memory may be off, for each processor.
 const UNREPORTED_BYTES: usize = 256 << 10;
+
+/// A stack this large goes back to the system, if it is not reused, without waiting for a collection.
+const WORTH_RETURNING: usize = 32 << 20;
 
 pub(crate) struct Processor {
     pub(super) anchor: Arc<Anchor>,
@@ -128,22 +132,27 @@ impl Processor {
             self.change_world(world)?;
         }
         self.seat().1.mutator.enter();
+        self.anchor.solitude.step_in();
         Ok(())
     }
 
     #[inline(never)]
     fn change_world(&mut self, world: &World) -> Result<(), Error> {
         self.detach();
+        // SAFETY: it has no preconditions.
+        self.anchor.thread.store(unsafe { libc::pthread_self() } as usize, Relaxed);
         let seat = world.take_seat(&self.anchor)?;
         self.anchor.globals.store(world.globals.address().get(), Relaxed);
         self.anchor.cursors.store(seat.mutator.cursors().expose_provenance(), Relaxed);
         self.attachment = Some((world.this.upgrade().expect("the world is in use"), seat));
+        self.show_pool_seat();
         Ok(())
     }
 
     pub fn detach(&mut self) {
-        let Some((world, _)) = &self.attachment else { return };
-        if world.stand_up(&self.anchor) {
+        let Some((world, seat)) = &self.attachment else { return };
+        self.anchor.solitude.step_out();
+        if world.stand_up(&self.anchor, seat) {
             self.seat().1.mutator.enter();
             self.bury_blocked(|_| {});
         }
@@ -158,18 +167,29 @@ impl Processor {
     pub fn outside(&mut self, work: impl FnOnce()) {
         match &mut self.attachment {
             Some((world, _)) if world.group.has_ended() => self.detach(),
-            Some((_, seat)) => seat.mutator.leave(),
+            Some((_, seat)) => {
+                self.anchor.solitude.step_out();
+                seat.mutator.leave();
+            }
             None => {}
         }
         self.anchor.call_foreign(work);
     }
 
-    /// Runs a goroutine that was queued, until it parks or ends.
+    /// Runs a goroutine that was queued, until it parks or ends. It refuses, and gives false, if the
+    /// processor that had the world to itself is not answering.
     #[inline]
-    pub fn run(&mut self, goroutine: GoroutineRef) {
+    #[must_use]
+    pub fn run(&mut self, goroutine: GoroutineRef) -> bool {
         if self.attach(goroutine.world()).is_err() {
             // Another processor has a seat, and will give it up.
-            return goroutine.world().group.scheduler.route().requeue(goroutine.into());
+            goroutine.world().group.scheduler.route().requeue(goroutine.into());
+            return true;
+        }
+        if let Some((world, seat @ Seat { disturbed: Some(_), .. })) = &mut self.attachment
+            && !world.await_company(seat, &self.anchor)
+        {
+            return false;
         }
         self.current = Some(goroutine);
         let mut registers = None;
@@ -190,6 +210,7 @@ impl Processor {
             }
         }
         self.current = None;
+        true
     }
 
     /// Does what the goroutine was waiting to do, and tells how to resume it.
@@ -280,7 +301,7 @@ impl Processor {
     #[cold]
     pub(super) fn abandon(&mut self) -> Detour {
         if let Next::Finish(wait) = self.state().next {
-            self.cancel_wait(wait);
+            self.cancel_wait(wait, Company::Shared);
         }
         Detour::Exit(Some(Box::new(self.world().group.check_alive().err().unwrap_or(Error::Ended))))
     }
@@ -298,6 +319,9 @@ impl Processor {
             self.tell_of_exit(error);
         }
         if self.cache.stats.bytes < -(UNREPORTED_BYTES as isize) {
+            if self.cache.stats.bytes < -(WORTH_RETURNING as isize) {
+                self.world().tidy_soon();
+            }
             self.report_stacks();
         }
         let goroutine = self.goroutine();
@@ -377,13 +401,28 @@ impl Processor {
         self.state().pinned = true;
         let shows_registers =
             self.world().config.scan == Scan::Conservative && self.keep_registers();
-        let result = work(&mut self.seat().1.mutator);
+        let result = self.stepping_out(work);
         if shows_registers {
             self.state().extras().registers = None;
         }
         self.state().pinned = false;
         self.guard_stack();
         result
+    }
+
+    /// Runs `work`, which may take long, and lets other processors join the world meanwhile.
+    #[inline]
+    pub(super) fn stepping_out<T>(&mut self, work: impl FnOnce(&mut Mutator) -> T) -> T {
+        self.anchor.solitude.step_out();
+        let result = work(&mut self.seat().1.mutator);
+        self.anchor.solitude.step_in();
+        result
+    }
+
+    /// How the running goroutine may use channels, until it next stops.
+    #[inline(always)]
+    pub(super) fn company(&self) -> Company {
+        if self.anchor.solitude.is_alone() { Company::Alone } else { Company::Shared }
     }
 
     /// Copies what the last hook kept to the goroutine, and says whether that had none yet.

@@ -9,6 +9,7 @@ use std::ops::Range;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::sync::{Arc, Weak};
+use std::time::{Duration, Instant};
 
 use gort_gc::raw::{External, Heap, Host, Mutator, Root, Settings};
 use gort_stacks::arch::lessstack;
@@ -18,12 +19,16 @@ use parking_lot::{Mutex, RwLock};
 use super::goroutine::{Goroutine, GoroutineRef, Life, Next};
 use super::program::Code;
 use super::services::{Maps, Pools, RecentKinds, WaitTable};
+use super::solitude::Notice;
 use super::{Anchor, Program};
 use crate::group::{Group, Prospect};
 use crate::{Blocked, Config, Error, Runtime};
 
 /// How many records move between a seat and its world at a time.
 const BATCH: usize = 32;
+
+/// How long a processor that joins waits for one that was alone.
+const PATIENCE: Duration = Duration::from_micros(10);
 
 pub(crate) struct World {
     pub(super) group: Arc<Group>,
@@ -56,6 +61,10 @@ pub(super) struct Seat {
     pub map_kinds: RecentKinds,
     /// Its number as a worker of every pool, from its first use of one.
     pub pool_worker: Option<usize>,
+    /// The processor that was alone when this seat was taken, and has to notice that it no longer is.
+    pub disturbed: Option<(Arc<Anchor>, Notice)>,
+    /// That processor did not answer in time.
+    pub was_refused: bool,
     spare: Vec<GoroutineRef>,
     ids: Range<u64>,
 }
@@ -64,9 +73,25 @@ pub(super) struct Seat {
 struct Seats {
     vacant: Vec<Seat>,
     attached: Vec<Arc<Anchor>>,
+    /// The one of those that may think that it is [alone](super::solitude), and the notice that it
+    /// has been given. That stands if its giver leaves unanswered, so that a later try succeeds.
+    sole: Option<(Arc<Anchor>, Option<Notice>)>,
     keep_alive: Option<Arc<World>>,
     /// Once the blocked goroutines are buried: how many records are known to be dead.
     known_dead: Option<usize>,
+}
+
+impl Seats {
+    fn leave_alone_if_single(&mut self) {
+        if let [only] = &self.attached[..] {
+            only.solitude.set(true);
+            self.sole = Some((only.clone(), None));
+        }
+    }
+
+    fn forget_sole(&mut self, anchor: &Arc<Anchor>) {
+        self.sole.take_if(|(sole, _)| Arc::ptr_eq(sole, anchor));
+    }
 }
 
 #[derive(Default)]
@@ -141,17 +166,53 @@ impl World {
     /// It fails only if all seats are taken and the system refuses memory for another.
     pub(super) fn take_seat(&self, anchor: &Arc<Anchor>) -> Result<Seat, Error> {
         let mut seats = self.seats.lock();
-        let seat = seats.vacant.pop().map_or_else(|| Seat::new(&self.heap), Ok)?;
+        let mut seat = seats.vacant.pop().map_or_else(|| Seat::new(&self.heap), Ok)?;
+        seat.disturbed = seats.sole.as_mut().map(|(sole, notice)| {
+            (sole.clone(), *notice.get_or_insert_with(|| sole.solitude.revoke()))
+        });
+        seat.was_refused = false;
         seats.attached.push(anchor.clone());
+        seats.leave_alone_if_single();
         self.maps.may_race.store(seats.attached.len() > 1, Relaxed);
         Ok(seat)
     }
 
+    /// Waits a moment for the processor that the seat has disturbed to use atomic instructions again,
+    /// and says whether it does. If not, its thread is probably not running.
+    #[cold]
+    pub(super) fn await_company(&self, seat: &mut Seat, own: &Anchor) -> bool {
+        let Some((other, notice)) = &seat.disturbed else { return true };
+        // On one thread, a waker or a destructor has called in, and the other waits for its return.
+        if other.thread.load(Relaxed) != own.thread.load(Relaxed) {
+            seat.mutator.leave();
+            let start = Instant::now();
+            while !other.solitude.has_taken(*notice) && start.elapsed() < PATIENCE {
+                if !other.is_interrupted() {
+                    other.interrupt();
+                }
+                std::hint::spin_loop();
+            }
+            seat.mutator.enter();
+            seat.was_refused = !other.solitude.has_taken(*notice);
+            if seat.was_refused {
+                return false;
+            }
+            self.seats.lock().forget_sole(other);
+        }
+        seat.disturbed = None;
+        true
+    }
+
     /// Unlists a processor, and says whether it must bury the blocked goroutines. After the last
     /// one has gone from an instance that has ended, nothing blocks in it again.
-    pub(super) fn stand_up(&self, anchor: &Arc<Anchor>) -> bool {
+    pub(super) fn stand_up(&self, anchor: &Arc<Anchor>, seat: &Seat) -> bool {
         let mut seats = self.seats.lock();
         seats.attached.retain(|other| !Arc::ptr_eq(other, anchor));
+        anchor.solitude.set(false);
+        seats.forget_sole(anchor);
+        if !seat.was_refused {
+            seats.leave_alone_if_single();
+        }
         self.maps.may_race.store(seats.attached.len() > 1, Relaxed);
         let must_bury =
             self.group.has_ended() && seats.attached.is_empty() && seats.known_dead.is_none();
@@ -316,8 +377,16 @@ impl World {
 
 impl Seat {
     fn new(heap: &Heap) -> Result<Self, Error> {
-        let (map_kinds, pool_worker) = Default::default();
-        Ok(Self { mutator: heap.mutator()?, map_kinds, pool_worker, spare: Vec::new(), ids: 0..0 })
+        let (map_kinds, pool_worker, disturbed, was_refused) = Default::default();
+        Ok(Self {
+            mutator: heap.mutator()?,
+            map_kinds,
+            pool_worker,
+            disturbed,
+            was_refused,
+            spare: Vec::new(),
+            ids: 0..0,
+        })
     }
 }
 

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use std::task::{Context, Poll};
 
 use super::waiting::Waiting;
-use crate::wait::channel::{RawChannel, withdraw};
+use crate::wait::channel::{Company, RawChannel, withdraw};
 use crate::wait::{Operation, Verdict, Waiter};
 
 /// Go's channel. Any clone can send, receive and close; dropping clones does not close it.
@@ -196,6 +196,7 @@ impl<'a, T> Case<'a, T> {
             self.record(self.channel?.exchange(
                 self.operation(),
                 self.value.get().cast(),
+                Company::Shared,
                 || None,
             )?)
         };
@@ -234,7 +235,9 @@ impl<'a, T> Exchange<'a, T> {
     #[inline]
     fn stop(&self) -> bool {
         // SAFETY: the case borrows its channel.
-        let outcome = self.waiting.stop(|| unsafe { withdraw(std::slice::from_ref(&self.waiter)) });
+        let outcome = self
+            .waiting
+            .stop(|| unsafe { withdraw(std::slice::from_ref(&self.waiter), Company::Shared) });
         // SAFETY: the waiter has been withdrawn.
         outcome.inspect(|outcome| unsafe { self.case.record(outcome.verdict()) });
         outcome.is_some_and(|outcome| outcome.verdict() != Verdict::Cancelled)
@@ -265,7 +268,9 @@ impl<T> Future for Exchange<'_, T> {
             };
             // SAFETY: the value is of the channel's type, and our drop withdraws the waiter. A send
             // is full, since `Channel` polls one only until it is first ready.
-            match unsafe { channel.exchange(operation, case.value.get().cast(), block) } {
+            match unsafe {
+                channel.exchange(operation, case.value.get().cast(), Company::Shared, block)
+            } {
                 // SAFETY: it is the verdict of this exchange.
                 Some(verdict) => unsafe { case.record(verdict) },
                 None => return Poll::Pending,

@@ -11,7 +11,7 @@ use super::waiting::Waiting;
 use super::{Channel, Closed, Task};
 use crate::group::Group;
 use crate::scheduler::Timer;
-use crate::wait::channel::{select, withdraw};
+use crate::wait::channel::{Company, select, withdraw};
 use crate::wait::{Operation, Outcome, Verdict, Waiter};
 
 /// Waits for the first of several channel operations, and carries out only that one. Among those
@@ -109,7 +109,7 @@ impl<'a, R> Select<'a, R> {
     /// Go's `default`: carries out a case only if one is ready now.
     pub fn now(mut self) -> Option<R> {
         // SAFETY: the arms describe the waiters truly, and nothing blocks.
-        let outcome = unsafe { select(&self.waiters(), || None) }?;
+        let outcome = unsafe { select(&self.waiters(), Company::Shared, || None) }?;
         // SAFETY: it is the verdict of that case.
         unsafe { self.arms[outcome.case()].record(outcome.verdict()) };
         Some(self.finish(outcome))
@@ -170,7 +170,7 @@ impl<R> Selecting<'_, R> {
         let Wait { waiters, waiting, timer } = unsafe { &*self.wait };
         let outcome = waiting.stop(|| {
             // SAFETY: the arms borrow their channels.
-            unsafe { withdraw(waiters) };
+            unsafe { withdraw(waiters, Company::Shared) };
             timer.iter().for_each(|(timer, group)| group.scheduler.cancel_timer(*timer));
         })?;
         if outcome.verdict() == Verdict::Done {
@@ -204,7 +204,8 @@ impl<R> Selecting<'_, R> {
         };
         // SAFETY: all of this is on the heap, and `stop` withdraws it before it is freed.
         unsafe {
-            let Some(outcome) = select(waiters, || Some(waiting.arm(context.waker(), operation)))
+            let Some(outcome) =
+                select(waiters, Company::Shared, || Some(waiting.arm(context.waker(), operation)))
             else {
                 timer.iter().for_each(|(timer, group)| group.scheduler.start_timer(*timer, group));
                 return None;

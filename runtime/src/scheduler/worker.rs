@@ -11,6 +11,7 @@ use super::source::random_below;
 use super::station::{Kind, Local, Station};
 use super::{Runnable, Scheduler};
 use crate::compiled::Processor;
+use crate::wait::take_congestion;
 
 /// One slice in this many goes to the global queue, so that busy workers cannot starve it.
 const GLOBAL_EVERY: u64 = 61;
@@ -20,7 +21,7 @@ const PATIENCE: Duration = Duration::from_micros(4);
 const LOOKS_BEFORE_REST: usize = 12;
 /// Goroutines that run for less than this finish sooner on the worker that started them, where what
 /// they share stays in one cache.
-const WORTH_STEALING: Duration = Duration::from_nanos(700);
+const WORTH_STEALING: Duration = Duration::from_micros(2);
 /// So many waiting goroutines are worth stealing however short they are, to keep their memory down.
 const LONG_BACKLOG: usize = 4096;
 const LONGEST_PAUSE: Duration = Duration::from_micros(500);
@@ -36,11 +37,17 @@ pub(super) fn work(scheduler: Arc<Scheduler>) {
         while let Some(first) = search(local) {
             start_slice(local);
             let (start, switches) = (Instant::now(), local.station.turn.switches.load(Relaxed));
-            let mut next = Some(first);
+            let (mut next, mut was_refused) = (Some(first), false);
             while let Some(runnable) = next {
                 count(&local.station.turn.switches);
                 match runnable.kind() {
-                    Kind::Compiled(goroutine) => processor.run(goroutine),
+                    Kind::Compiled(goroutine) if processor.run(goroutine) => {}
+                    Kind::Compiled(goroutine) => {
+                        local.put_last(goroutine.into());
+                        local.give_all_away();
+                        was_refused = true;
+                        break;
+                    }
                     Kind::Future(task) => processor.outside(|| task.run()),
                 }
                 next = take_next(local);
@@ -49,9 +56,17 @@ pub(super) fn work(scheduler: Arc<Scheduler>) {
             idle.start_search();
             let (spell, switches) =
                 (start.elapsed(), local.station.turn.switches.load(Relaxed) - switches);
-            let was_futile = spell < LONGEST_PAUSE && spell < WORTH_STEALING * switches as u32;
-            pause = if was_futile { LONGEST_PAUSE.min(2 * pause + NAP) } else { Duration::ZERO };
-            if was_futile {
+            let was_futile = take_congestion()
+                || spell < LONGEST_PAUSE && spell < WORTH_STEALING * switches as u32;
+            pause = if was_futile || was_refused {
+                LONGEST_PAUSE.min(2 * pause + NAP)
+            } else {
+                Duration::ZERO
+            };
+            if was_refused {
+                // The worker that has to answer may be waiting for this core.
+                std::thread::sleep(pause);
+            } else if was_futile {
                 stand_back(local, pause);
             }
         }

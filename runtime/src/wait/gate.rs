@@ -6,7 +6,7 @@
 //! | Gate | Word, above `WAITERS` | Waiters are |
 //! |---|---|---|
 //! | Mutex | `HELD` | woken one at a time to try again, or handed the lock if they have starved |
-//! | RWMutex | `HELD` by a writer, or a count of readers | handed the lock, in order |
+//! | RWMutex | `HELD` by a writer, or a count of readers | handed the lock in order, but see [`Gate::grant`] |
 //! | WaitGroup | a count | all let through at zero |
 //! | Once | `HELD` while it runs, then `FINISHED` | all woken to try again |
 //! | Cond | the next ticket to serve, and above it the next to issue | let through by ticket |
@@ -89,6 +89,11 @@ impl<Q: Queues> Gate<'_, Q> {
         }
     }
 
+    /// Whether some have already given up on passing soon.
+    pub fn has_waiters(&self) -> bool {
+        self.word.load(Relaxed) & WAITERS != 0
+    }
+
     /// Passes, or else joins the waiters with the sleeper that `block` arms. After a verdict of
     /// `Refused`, call it again with `again`.
     ///
@@ -111,8 +116,10 @@ impl<Q: Queues> Gate<'_, Q> {
             if admit(operation, ticket, before).is_some() {
                 return Some(answer(operation, before));
             }
-            if operation == Operation::Lock && !again {
-                waiter.number.set(coarse_millis());
+            match operation {
+                Operation::Lock if !again => waiter.number.set(coarse_millis()),
+                Operation::Read => waiter.number.set(again.into()),
+                _ => {}
             }
             // SAFETY: the caller's promise.
             unsafe { list.push(waiter, block(), again) };
@@ -189,8 +196,17 @@ impl<Q: Queues> Gate<'_, Q> {
     }
 
     /// Hands an RWMutex to the waiters at the front, as far as they can share it.
+    ///
+    /// Readers with no writer behind them are only woken, the first time. Holding the lock while
+    /// they wait for a worker would block the next writer, and so all readers again, for ever.
     fn grant(&self) {
         self.waking(|list, wakes| {
+            let is_new_reader = |waiter: &Waiter| {
+                waiter.operation.get() == Operation::Read && waiter.number.get() == 0
+            };
+            if self.word.load(Acquire) & HELD == 0 && list.iter().all(is_new_reader) {
+                wakes.extend(list.claim_all(Verdict::Refused));
+            }
             while let Some(first) = list.first() {
                 let (first, reads) = (&raw const *first, first.operation.get() == Operation::Read);
                 // With `WAITERS` set nobody else takes the lock, so the word can only fall.

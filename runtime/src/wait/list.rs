@@ -100,6 +100,11 @@ impl WaitList {
         unsafe { self.first.as_ref() }
     }
 
+    pub fn iter(&self) -> impl Iterator<Item = &Waiter> {
+        // SAFETY: the invariant.
+        std::iter::successors(self.first(), |waiter| unsafe { waiter.next.get().as_ref() })
+    }
+
     /// Adds a waiter at the back, or with `in_front`, at the front.
     ///
     /// # Safety

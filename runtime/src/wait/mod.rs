@@ -6,6 +6,7 @@
 //! locks, after which nobody refers to it.
 
 pub(crate) mod channel;
+mod contention;
 mod gate;
 mod list;
 mod parked;
@@ -14,6 +15,7 @@ mod sleeper;
 pub(crate) mod spin;
 mod wake;
 
+pub(crate) use contention::{take_congestion, wait_out};
 pub(crate) use gate::{Gate, Misuse, Queues};
 pub(crate) use list::{Operation, WaitList, Waiter};
 pub(crate) use parked::Parked;

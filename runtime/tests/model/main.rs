@@ -8,6 +8,8 @@
 #[path = "../../src/scheduler/idle.rs"]
 mod idle;
 mod primitives;
+#[path = "../../src/compiled/solitude.rs"]
+mod solitude;
 #[path = "../../src/futures/task_state.rs"]
 mod task_state;
 
@@ -39,15 +41,16 @@ mod wait {
 }
 
 use std::sync::Arc;
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
 use loom::cell::UnsafeCell;
 use loom::thread;
 
 use crate::idle::{Idle, Rouse};
 use crate::primitives::{AtomicU64, AtomicUsize, Condvar, Mutex};
+use crate::solitude::Solitude;
 use crate::task_state::TaskState;
-use crate::wait::channel::{RawChannel, select, withdraw};
+use crate::wait::channel::{Company, Glance, RawChannel, glance, select, withdraw};
 use crate::wait::{Gate, Operation, Sleeper, Verdict, WaitList, Waiter};
 
 /// Runs `threads` side by side on what `setup` makes, and then `check`.
@@ -343,15 +346,16 @@ impl Channels {
         }
         // SAFETY: the value is of the channels' size, and we withdraw before we leave.
         unsafe {
-            let outcome = select(&cases, || Some(wake.arm(&sleeper, cases.len() == 1)))
-                .unwrap_or_else(|| {
-                    if !impatient {
-                        wake.wait();
-                    }
-                    withdraw(&cases);
-                    sleeper.cancel();
-                    sleeper.outcome()
-                });
+            let outcome =
+                select(&cases, Company::Shared, || Some(wake.arm(&sleeper, cases.len() == 1)))
+                    .unwrap_or_else(|| {
+                        if !impatient {
+                            wake.wait();
+                        }
+                        withdraw(&cases, Company::Shared);
+                        sleeper.cancel();
+                        sleeper.outcome()
+                    });
             match outcome.verdict() {
                 Verdict::Done if impatient => self.0[channels[outcome.case()]].give_back(place),
                 Verdict::Done if operation == Operation::Receive => {
@@ -381,4 +385,67 @@ fn a_receiver_that_gives_up_loses_no_value() {
         |channels| channels.select(Operation::Receive, &[0], 0, false),
     ];
     model(Channels::new, threads, |channels| assert_eq!(channels.1.load(Relaxed), 7));
+}
+
+#[test]
+fn a_glance_sees_what_has_been_sent_and_takes_it_once() {
+    struct Buffered(RawChannel, AtomicU64, AtomicU64);
+    fn attempt(
+        Buffered(channel, ..): &Buffered,
+        operation: Operation,
+        mut value: u64,
+    ) -> Option<u64> {
+        let place = (&raw mut value).cast();
+        // SAFETY: the value is of the channel's size.
+        let glance = unsafe { glance(1, Company::Shared, |_| Some((channel, operation, place))) };
+        matches!(glance, Glance::Done(_)).then_some(value)
+    }
+    fn receive(shared: &Buffered) {
+        shared.2.fetch_add(attempt(shared, Operation::Receive, 0).unwrap_or(0), Relaxed);
+    }
+    let threads: &[fn(&Buffered)] = &[
+        |shared| {
+            assert!(attempt(shared, Operation::Send, 7).is_some());
+            shared.1.store(1, Release);
+        },
+        receive,
+        |shared| {
+            if shared.1.load(Acquire) == 1 {
+                receive(shared);
+                assert_eq!(shared.0.len(), 0);
+            }
+        },
+    ];
+    let setup = || Buffered(RawChannel::new(8, 1, None), AtomicU64::new(0), AtomicU64::new(0));
+    model(setup, threads, |shared| {
+        assert_eq!(shared.2.load(Relaxed) + 7 * shared.0.len() as u64, 7)
+    });
+}
+
+#[test]
+fn one_who_joins_never_overlaps_a_plain_access() {
+    struct World(Solitude, UnsafeCell<()>);
+    let setup = || {
+        let solitude = Solitude::new();
+        solitude.set(true);
+        World(solitude, UnsafeCell::new(()))
+    };
+    let threads: &[fn(&World)] = &[
+        |World(solitude, word)| {
+            for _ in 0..2 {
+                solitude.step_in();
+                if solitude.is_alone() {
+                    word.with_mut(|_| {});
+                }
+                solitude.step_out();
+            }
+        },
+        |World(solitude, word)| {
+            let notice = solitude.revoke();
+            if solitude.has_taken(notice) {
+                word.with_mut(|_| {});
+            }
+        },
+    ];
+    model(setup, threads, |World(solitude, _)| assert!(!solitude.is_alone()));
 }

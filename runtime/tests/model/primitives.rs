@@ -26,6 +26,11 @@ impl<T> Mutex<T> {
         MutexGuard(self.0.lock().ok())
     }
 
+    /// The real one takes no lock. Here that would hide the value from loom.
+    pub unsafe fn make_guard_unchecked(&self) -> MutexGuard<'_, T> {
+        self.lock()
+    }
+
     pub fn get_mut(&mut self) -> &mut T {
         self.0.get_mut().unwrap()
     }

@@ -9,7 +9,7 @@ use super::waits::{Place, Wait, words};
 use super::{Words, pointer};
 use crate::compiled::abi::SelectCase;
 use crate::compiled::processor::{Detour, Processor, Running, Step};
-use crate::wait::channel::{RawChannel, copy_value, select};
+use crate::wait::channel::{Glance, RawChannel, copy_value, glance, select};
 use crate::wait::{Operation, Outcome, Verdict, Waiter};
 use crate::{Error, Fault};
 
@@ -123,12 +123,12 @@ unsafe fn exchange(
     channel: u64,
     value: u64,
 ) -> Step {
-    let goroutine = processor.goroutine();
+    let (goroutine, company) = (processor.goroutine(), processor.company());
     let Running { world, state, .. } = processor.running();
-    let place = Place::new(value, state.stack());
     // SAFETY: the argument keeps the channel alive, even while the goroutine is parked.
     let Some((channel, has_pointers)) = (unsafe { channel_at(channel) }) else {
         goroutine.waiter.set(operation, std::ptr::null(), std::ptr::null_mut());
+        let place = Place::new(value, state.stack());
         goroutine.park(state, Wait::Exchange { place, traced_words: 0 }, operation, false);
         return Err(Detour::Parked);
     };
@@ -152,12 +152,13 @@ unsafe fn exchange(
         };
         goroutine.waiter.set(operation, (&raw const *channel).cast(), store);
         let traced_words = if has_pointers { words(channel.size) as u32 } else { 0 };
-        let wait = Wait::Exchange { place, traced_words };
+        let wait = Wait::Exchange { place: Place::new(value, state.stack()), traced_words };
         Some((&goroutine.waiter, goroutine.park(state, wait, operation, channel.has_rust_handle())))
     };
     // SAFETY: both values are of the channel's size, and the record outlives its waits.
     unsafe {
-        let verdict = channel.exchange(operation, pointer(value), block).ok_or(Detour::Parked)?;
+        let verdict =
+            channel.exchange(operation, pointer(value), company, block).ok_or(Detour::Parked)?;
         conclude(operation, verdict, channel.size, None, value)
     }
 }
@@ -222,11 +223,57 @@ pub(super) unsafe fn channel_capacity(_: &mut Processor, [channel, ..]: Words) -
     Ok(unsafe { channel_at(channel) }.map_or(0, |(channel, _)| channel.capacity as u64))
 }
 
+impl SelectCase {
+    #[inline]
+    fn operation(&self) -> Operation {
+        if self.sends != 0 { Operation::Send } else { Operation::Receive }
+    }
+}
+
+#[inline]
+pub(super) unsafe fn channel_may_be_ready(_: &mut Processor, [channel, sends, ..]: Words) -> Step {
+    let operation = if sends != 0 { Operation::Send } else { Operation::Receive };
+    // SAFETY: the argument is a channel.
+    let channel = unsafe { channel_at(channel) };
+    Ok(channel.is_some_and(|(channel, _)| channel.may_be_ready(operation)).into())
+}
+
+#[inline]
 pub(super) unsafe fn select_case(
     processor: &mut Processor,
     [array, len, timeout, ..]: Words,
 ) -> Step {
-    let goroutine = processor.goroutine();
+    let heap = &processor.world().heap;
+    // SAFETY: the array has that many cases, and each has a channel and a value that is fit for it.
+    unsafe {
+        let case = |index: usize| {
+            let case = pointer::<SelectCase>(array).add(index).read();
+            let ((channel, _), value) =
+                (channel_at(case.channel as u64)?, pointer(case.value as u64));
+            heap.before_store(value, channel.size);
+            Some((channel, case.operation(), value))
+        };
+        match glance(len as usize, processor.company(), case) {
+            Glance::Done(outcome) => {
+                let (channel, operation, value) = case(outcome.case()).expect("it was carried out");
+                let place = value.expose_provenance() as u64;
+                let done = conclude(operation, outcome.verdict(), channel.size, None, place)?;
+                Ok(2 * outcome.case() as u64 + done)
+            }
+            Glance::NoneReady if timeout == 0 => Ok(u64::MAX),
+            _ => select_under_locks(processor, array, len, timeout),
+        }
+    }
+}
+
+#[inline(never)]
+unsafe fn select_under_locks(
+    processor: &mut Processor,
+    array: u64,
+    len: u64,
+    timeout: u64,
+) -> Step {
+    let (goroutine, company) = (processor.goroutine(), processor.company());
     let Running { world, state, .. } = processor.running();
     // SAFETY: the array has that many cases, and each has a channel.
     let case = |index: usize| unsafe {
@@ -236,12 +283,9 @@ pub(super) unsafe fn select_case(
     let waiters = &mut state.extras().cases;
     waiters.resize_with(len as usize, Waiter::default);
     for (index, waiter) in waiters.iter().enumerate() {
-        let (channel, SelectCase { sends, value, .. }) = case(index);
-        let operation = if sends != 0 { Operation::Send } else { Operation::Receive };
-        channel
-            .inspect(|(channel, _)| world.heap.before_store(pointer(value as u64), channel.size));
+        let (channel, case) = case(index);
         let channel = channel.map_or(std::ptr::null(), |(channel, _)| &raw const *channel);
-        waiter.set(operation, channel.cast(), pointer(value as u64));
+        waiter.set(case.operation(), channel.cast(), pointer(case.value as u64));
     }
     // SAFETY: the vector is not changed again until the wait is over.
     let waiters = unsafe { std::slice::from_raw_parts(waiters.as_ptr(), waiters.len()) };
@@ -287,7 +331,7 @@ pub(super) unsafe fn select_case(
     };
     // SAFETY: the waiters are set, and finishing the wait withdraws them.
     unsafe {
-        match select(waiters, block) {
+        match select(waiters, company, block) {
             Some(outcome) => conclude_select(waiters, outcome, array),
             None if parked => Err(Detour::Parked),
             None => Ok(u64::MAX),

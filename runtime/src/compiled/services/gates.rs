@@ -8,7 +8,7 @@ use super::waits::Wait;
 use super::{Words, pointer};
 use crate::compiled::processor::{Detour, Processor, Running, Step};
 use crate::primitives::SpinLock;
-use crate::wait::{Gate, Misuse, Operation, Queues, Verdict, WaitList, Waiter};
+use crate::wait::{Gate, Misuse, Operation, Queues, Verdict, WaitList, Waiter, wait_out};
 use crate::{Error, Fault};
 
 const SHARDS: usize = 13;
@@ -54,7 +54,14 @@ impl Processor {
     #[inline]
     unsafe fn pass(&mut self, word: u64, operation: Operation, ticket: u32) -> Step {
         // SAFETY: the caller's promise.
-        if let Some(answer) = unsafe { self.world().gates.gate(word) }.try_pass(operation, ticket) {
+        let gate = unsafe { self.world().gates.gate(word) };
+        let attempt = || gate.try_pass(operation, ticket);
+        let may_open_soon = || {
+            matches!(operation, Operation::Lock | Operation::Read | Operation::Write)
+                && !self.anchor.solitude.is_alone()
+                && !gate.has_waiters()
+        };
+        if let Some(answer) = attempt().or_else(|| may_open_soon().then(|| wait_out(attempt))?) {
             return Ok(answer.into());
         }
         let waiter = &self.goroutine().waiter;

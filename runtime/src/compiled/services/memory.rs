@@ -64,14 +64,14 @@ pub(super) unsafe fn move_data(_: &mut Processor, [to, from, bytes, ..]: Words) 
 pub(super) unsafe fn zero_bytes(processor: &mut Processor, [to, bytes, ..]: Words) -> Step {
     processor.world().heap.before_store(pointer(to), bytes as usize);
     // SAFETY: the place has that many bytes.
-    unsafe { pointer::<u8>(to).write_bytes(0, bytes as usize) };
+    unsafe { gort_gc::raw::zero(pointer(to), bytes as usize) };
     Ok(0)
 }
 
 pub(super) unsafe fn collect(processor: &mut Processor, _: Words) -> Step {
     processor.report_stacks();
     // Nothing here points into the stack, so it is not pinned, and may shrink.
-    processor.seat().1.mutator.collect_fully();
+    processor.stepping_out(|mutator| mutator.collect_fully());
     processor.guard_stack();
     processor.world().group.scheduler.stacks.trim();
     if processor.world().group.has_ended() {

@@ -220,6 +220,8 @@ services! {
     ChannelLen = channels::channel_len(Ptr) -> I64, Leaf;
     /// `(channel)`.
     ChannelCapacity = channels::channel_capacity(Ptr) -> I64, Leaf;
+    /// `(channel, whether to send)`: 0 if a select of that one case would take its default.
+    ChannelMayBeReady = channels::channel_may_be_ready(Ptr, I64) -> I8, Leaf;
     /// `(array of `[`SelectCase`](super::abi::SelectCase)`, len, timeout)`: twice the index of the
     /// case that was carried out, plus 1 unless its channel was closed; or -1 after `timeout`
     /// nanoseconds. A timeout of 0 is Go's `default`, and a negative one is none.
@@ -267,7 +269,7 @@ services! {
     TryLock = gates::try_lock(Ptr) -> I8, Leaf;
     /// `(mutex)`.
     Unlock = gates::unlock(Ptr), Safepoint;
-    /// `(rwmutex)`.
+    /// `(rwmutex)`. One that has no waiters is 2 while a writer holds it, or else 4 for each reader.
     ReadLock = gates::read_lock(Ptr), Safepoint;
     /// `(rwmutex)`: whether it was taken.
     TryReadLock = gates::try_read_lock(Ptr) -> I8, Leaf;

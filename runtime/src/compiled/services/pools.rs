@@ -1,6 +1,7 @@
 //! Go's `sync.Pool`, for compiled code, and the ageing of Rust's pools.
 //!
-//! A pool is a pointer word, which gets its object at the first put. Each seat is a worker.
+//! A pool is a pointer word, which gets its object at the first put. Each seat is a worker,
+//! and compiled code may use its private slots without a call.
 //!
 //! Nobody can say at a put how much memory two words lead to, but the collector can. A pool's items
 //! are marked last and one by one, so what each marks is what the pool alone keeps alive. Large items
@@ -24,6 +25,9 @@ const SMALL_ITEM: usize = 128 << 10;
 /// Seats beyond the number of workers that get private slots: those of the host's own threads.
 const GUEST_SEATS: usize = 2;
 
+/// The index of a seat that has no number yet, or too high a one. Its entry is always null.
+const NO_SEAT: usize = u8::MAX as usize;
+
 /// What the pools of an instance share.
 #[derive(Default)]
 pub(in crate::compiled) struct Pools {
@@ -35,9 +39,13 @@ pub(in crate::compiled) struct Pools {
     agers: Mutex<Vec<Arc<dyn Fn() + Send + Sync>>>,
 }
 
+/// An array would be stored by words and loaded whole, which stalls.
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+struct Item(usize, usize);
+
 struct Pool {
-    /// An array would be stored by words and loaded whole, which stalls.
-    items: WorkerPool<(usize, usize)>,
+    items: WorkerPool<Item>,
     /// The world keeps them.
     pools: *const Pools,
     history: Mutex<History>,
@@ -55,14 +63,18 @@ struct History {
 
 /// What a pool is in the heap.
 #[repr(C)]
-struct PoolObject(Option<Box<Pool>>);
+struct PoolObject {
+    /// See [`POOL_SEAT`](crate::abi::POOL_SEAT).
+    private_slots: [*mut u8; NO_SEAT + 1],
+    pool: Option<Box<Pool>>,
+}
 
 impl PoolObject {
     fn layout() -> Layout {
         unsafe fn trace(object: *const u8, _: &mut Marker) {
             // SAFETY: it is a pool object, and its world is collecting.
             unsafe {
-                if let Some(pool) = &(*object.cast::<PoolObject>()).0 {
+                if let Some(pool) = &(*object.cast::<PoolObject>()).pool {
                     (*pool.pools).reached.lock().push((&raw const **pool).expose_provenance());
                 }
             }
@@ -71,9 +83,8 @@ impl PoolObject {
             // SAFETY: it is a dead pool object.
             unsafe { object.cast::<PoolObject>().drop_in_place() }
         }
-        // The padding makes pacing count the shards of a few workers.
         // SAFETY: both functions accept zeros, and `destroy` follows no collected pointer.
-        unsafe { Layout::traced(2048, align_of::<Self>(), trace, Some(destroy)) }
+        unsafe { Layout::traced(size_of::<Self>(), align_of::<Self>(), trace, Some(destroy)) }
     }
 }
 
@@ -147,15 +158,27 @@ unsafe fn pool_at<'a>(word: u64) -> Option<&'a Pool> {
     // SAFETY: the caller's promise.
     unsafe {
         let object = AtomicUsize::from_ptr(pointer(word)).load(Acquire);
-        pointer::<PoolObject>(object as u64).as_ref()?.0.as_deref()
+        pointer::<PoolObject>(object as u64).as_ref()?.pool.as_deref()
     }
 }
 
 impl Processor {
     #[inline(always)]
     fn pool_worker(&mut self) -> usize {
+        self.seat().1.pool_worker.unwrap_or_else(|| self.number_seat())
+    }
+
+    #[cold]
+    fn number_seat(&mut self) -> usize {
         let (world, seat) = self.seat();
-        *seat.pool_worker.get_or_insert_with(|| world.pools.seats_numbered.fetch_add(1, Relaxed))
+        let number = *seat.pool_worker.insert(world.pools.seats_numbered.fetch_add(1, Relaxed));
+        self.show_pool_seat();
+        number
+    }
+
+    pub(in crate::compiled) fn show_pool_seat(&mut self) {
+        let index = self.seat().1.pool_worker.map_or(NO_SEAT, |number| number.min(NO_SEAT));
+        self.anchor.pool_seat.store(index, Relaxed);
     }
 
     /// # Safety
@@ -168,8 +191,12 @@ impl Processor {
             let layout = self.world().heap.layouts().intern(PoolObject::layout());
             let (object, world) = (self.allocate(layout, 1)?, self.world());
             let items = WorkerPool::new(world.group.scheduler.workers + GUEST_SEATS);
+            let slots = |seat| items.private_slots(seat).filter(|_| seat != NO_SEAT);
+            let private_slots = std::array::from_fn(|seat| slots(seat).unwrap_or_default());
             let pool = Pool { items, pools: &raw const world.pools, history: Mutex::default() };
-            object.as_ptr::<PoolObject>().write(PoolObject(Some(Box::new(pool))));
+            object
+                .as_ptr::<PoolObject>()
+                .write(PoolObject { private_slots, pool: Some(Box::new(pool)) });
             world.heap.before_store(pointer(word), size_of::<usize>());
             _ = AtomicUsize::from_ptr(pointer(word)).compare_exchange(
                 0,
@@ -189,7 +216,7 @@ pub(super) unsafe fn pool_get(processor: &mut Processor, [word, place, ..]: Word
     // SAFETY: the arguments are those, and a seat has one processor at a time.
     unsafe {
         let item = pool_at(word).and_then(|pool| pool.items.take(worker));
-        pointer::<[usize; 2]>(place).write(item.unwrap_or_default().into());
+        pointer::<Item>(place).write(item.unwrap_or_default());
         Ok(item.is_some().into())
     }
 }
@@ -207,7 +234,7 @@ pub(super) unsafe fn pool_put(processor: &mut Processor, [word, first, second, .
         };
         // The items are reached through the word, so to the hook this is a store to that.
         processor.world().heap.before_store(pointer(word), size_of::<usize>());
-        pool.items.put(processor.pool_worker(), (first as usize, second as usize));
+        pool.items.put(processor.pool_worker(), Item(first as usize, second as usize));
     }
     Ok(0)
 }

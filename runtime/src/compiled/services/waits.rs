@@ -6,7 +6,7 @@ use crate::compiled::goroutine::{Goroutine, GoroutineRef, Next, State};
 use crate::compiled::processor::{Processor, Step};
 use crate::scheduler::Timer;
 use crate::scheduler::source::Moment;
-use crate::wait::channel::withdraw;
+use crate::wait::channel::{Company, withdraw};
 use crate::wait::{Operation, Sleeper, Wake};
 
 #[derive(Clone, Copy)]
@@ -109,7 +109,7 @@ impl Processor {
         match wait {
             Wait::Exchange { place, .. } => self.finish_exchange(place),
             Wait::Select { cases } => {
-                self.cancel_wait(wait);
+                self.cancel_wait(wait, self.company());
                 self.finish_select(cases)
             }
             Wait::Gate => self.finish_gate(),
@@ -117,16 +117,16 @@ impl Processor {
     }
 
     /// Takes the goroutine, whose sleeper has been claimed, out of every list.
-    pub(in crate::compiled) fn cancel_wait(&mut self, wait: Wait) {
+    pub(in crate::compiled) fn cancel_wait(&mut self, wait: Wait, company: Company) {
         let goroutine = self.goroutine();
         let running = self.running();
         // SAFETY: the arguments of the service keep the channels alive.
         unsafe {
             match wait {
-                Wait::Exchange { .. } => withdraw(std::slice::from_ref(&goroutine.waiter)),
+                Wait::Exchange { .. } => withdraw(std::slice::from_ref(&goroutine.waiter), company),
                 Wait::Select { .. } => {
                     let extras = running.state.extras();
-                    withdraw(&extras.cases);
+                    withdraw(&extras.cases, company);
                     if let Some(deadline) = extras.deadline.take() {
                         running.world.group.scheduler.cancel_timer(goroutine.timer(deadline));
                     }
