@@ -23,6 +23,7 @@ mod exprs;
 mod functions;
 mod literals;
 mod maps;
+mod names;
 mod operators;
 mod order;
 mod places;
@@ -37,6 +38,7 @@ mod stmts;
 mod strings;
 mod switches;
 mod tables;
+mod wrappers;
 
 use std::collections::VecDeque;
 use std::rc::Rc;
