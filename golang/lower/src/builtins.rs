@@ -128,11 +128,7 @@ impl Body<'_, '_> {
             ("clear", [map]) if map.parts.len() == 1 => {
                 self.code.effect(Service::MapClear, (map.parts[0],))
             }
-            ("clear", [slice]) => {
-                let element = self.element(slice.ty);
-                let bytes = self.bytes(slice.parts[1], element);
-                self.code.effect(Service::ZeroBytes, (slice.parts[0], bytes));
-            }
+            ("clear", [slice]) => self.clear_slice(slice),
             ("panic", [value]) => {
                 let parts = self.coerce(value.clone(), TypeId::ANY).parts;
                 self.code.current().cold |= self.code.block.0 != 0;
@@ -229,5 +225,11 @@ impl Body<'_, '_> {
             if has_pointers { Service::MoveBytes } else { Service::MoveData },
             (to, from, bytes),
         );
+    }
+
+    pub fn clear_slice(&mut self, slice: &Value) {
+        let element = self.element(slice.ty);
+        let bytes = self.bytes(slice.parts[1], element);
+        self.code.effect(Service::ZeroBytes, (slice.parts[0], bytes));
     }
 }

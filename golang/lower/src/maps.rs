@@ -67,7 +67,7 @@ impl Body<'_, '_> {
     }
 
     /// Whether both name one variable, or one field of it.
-    fn is_same_variable(&self, a: ExprId, b: ExprId) -> bool {
+    pub fn is_same_variable(&self, a: ExprId, b: ExprId) -> bool {
         let program = &*self.world.program;
         match (program[a].kind, program[b].kind) {
             (Expr::Name(_), Expr::Name(_)) => {

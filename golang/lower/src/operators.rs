@@ -1,7 +1,7 @@
 //! Unary and binary operators.
 
 use gort_codegen::Type::{F64, I64};
-use gort_codegen::{BlockId, Op, Operand, Service};
+use gort_codegen::{BlockId, KeyPart, Op, Operand, Service};
 use gort_golang::Name;
 use gort_golang::syntax::{BinaryOp, Expr, ExprId, UnaryOp};
 use gort_golang::types::{Class, Type, TypeId};
@@ -10,6 +10,8 @@ use smallvec::smallvec;
 use crate::shapes::{int, truth};
 use crate::slices::Check;
 use crate::{Body, Parts, Value};
+
+const MAX_INLINE_PARTS: usize = 16;
 
 impl Body<'_, '_> {
     pub fn unary(&mut self, op: UnaryOp, Value { ty, parts }: Value) -> Value {
@@ -206,6 +208,20 @@ impl Body<'_, '_> {
         self.op(op, (x.parts[0], y.parts[0]))
     }
 
+    /// Whether two values are equal just if all their bytes are.
+    fn is_plain_bytes(&mut self, ty: TypeId) -> bool {
+        let compared = self.key_parts(ty).into_iter().map(|(_, part)| match part {
+            KeyPart::Bytes(size) => size,
+            _ => 0,
+        });
+        compared.sum::<usize>() == self.shape(ty).size
+    }
+
+    /// Whether it is a struct for which comparing field by field takes little code.
+    fn has_few_parts(&mut self, ty: TypeId) -> bool {
+        !self.fields(ty).is_empty() && self.key_parts(ty).len() <= MAX_INLINE_PARTS
+    }
+
     pub fn equal(&mut self, x: Value, y: Value) -> Operand {
         let (x, y) = if self.is_interface(y.ty) { (y, x) } else { (x, y) };
         if self.is_interface(x.ty) && !self.is_interface(y.ty) && y.ty != TypeId::UNTYPED_NIL {
@@ -218,7 +234,11 @@ impl Body<'_, '_> {
         }
         let (ty, y) = (x.ty, self.coerce(y, x.ty));
         match self.kind(ty) {
-            _ if self.shape(ty).is_large() => {
+            _ if self.shape(ty).is_large() && self.is_plain_bytes(ty) => {
+                let size = self.shape(ty).size;
+                self.same_bytes(x.parts[0], y.parts[0], int(size))
+            }
+            _ if self.shape(ty).is_large() && !self.has_few_parts(ty) => {
                 let comparer = self.comparer(ty);
                 self.op(Service::ValuesEqual, (comparer, x.parts[0], y.parts[0]))
             }

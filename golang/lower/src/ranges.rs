@@ -6,7 +6,7 @@
 use gort_codegen::Type::{I64, Ptr};
 use gort_codegen::{Exit, Layout, Op, Operand, Service};
 use gort_golang::Name;
-use gort_golang::syntax::{Expr, ExprId, Exprs, StmtId};
+use gort_golang::syntax::{Expr, ExprId, Exprs, Stmt, StmtId};
 use gort_golang::types::{Class, Type, TypeId};
 
 use crate::places::{Place, var};
@@ -64,6 +64,10 @@ impl Body<'_, '_> {
             let map = self.expr(subject);
             return self.code.effect(Service::MapClear, (map.parts[0],));
         }
+        if define && self.only_zeroes(targets, subject, body) {
+            let slice = self.expr(subject);
+            return self.clear_slice(&slice);
+        }
         let wants_element = targets
             .get(1)
             .is_some_and(|name| !matches!(self.world.program[name].kind, Expr::Name(Name::BLANK)));
@@ -107,6 +111,38 @@ impl Body<'_, '_> {
             _ if self.is(ty, Class::STRING) => self.range_string(this, &subject),
             _ => self.range_indices(this, subject),
         }
+    }
+
+    /// Whether a loop that declares its targets is `for i := range s { s[i] = 0 }` on a slice, with
+    /// any spelling of the zero value. It then does what `clear(s)` does.
+    fn only_zeroes(&mut self, targets: Exprs, slice: ExprId, body: StmtId) -> bool {
+        let ty = self.type_of(slice);
+        let Type::Slice(element) = self.kind(ty) else { return false };
+        let program = &*self.world.program;
+        let Stmt::Block(statements) = program[body].kind else { return false };
+        if targets.len() != 1 || statements.len() != 1 {
+            return false;
+        }
+        let Stmt::Assign { targets: places, values, .. } = program[statements.at(0)].kind else {
+            return false;
+        };
+        let Expr::Index { base, indices } = program[places.at(0)].kind else { return false };
+        places.len() == 1
+            && self.is_same_variable(slice, base)
+            && self.is_same_variable(targets.at(0), indices.at(0))
+            && self.spells_zero(values.at(0), element)
+    }
+
+    fn spells_zero(&mut self, value: ExprId, ty: TypeId) -> bool {
+        if self.is_nil(value) || self.is_interface(ty) {
+            return self.is_nil(value);
+        }
+        if let Expr::Composite { elements, .. } = self.world.program[value].kind {
+            return elements.is_empty()
+                && matches!(self.kind(ty), Type::Struct(_) | Type::Array { .. });
+        }
+        self.world.program.constant(value).is_some()
+            && self.expr(value).parts.iter().all(|part| matches!(part, Operand::Const(_, 0)))
     }
 
     fn iterate(

@@ -65,16 +65,16 @@ impl Body<'_, '_> {
         let same_len = self.op(Op::Eq, (x[1], y[1]));
         match if let Operand::Const(..) = y[1] { y[1] } else { x[1] } {
             Operand::Const(_, 0) => same_len,
-            Operand::Const(_, len) if len <= MAX_INLINE => {
-                self.and_then(same_len, |this| this.same_bytes(x[0], y[0], len as usize))
-            }
-            len => self
-                .and_then(same_len, |this| this.runtime("abi.SameBytes", vec![x[0], y[0], len])[0]),
+            len => self.and_then(same_len, |this| this.same_bytes(x[0], y[0], len)),
         }
     }
 
-    /// Compares by the widest loads that fit. The last may overlap the one before.
-    fn same_bytes(&mut self, x: Operand, y: Operand, len: usize) -> Operand {
+    /// Compares few bytes by the widest loads that fit. The last may overlap the one before.
+    pub fn same_bytes(&mut self, x: Operand, y: Operand, len: Operand) -> Operand {
+        let len = match len {
+            Operand::Const(_, len) if len <= MAX_INLINE => len as usize,
+            _ => return self.runtime("abi.SameBytes", vec![x, y, len])[0],
+        };
         let piece = [I64, I32, I16].into_iter().find(|ty| ty.size() <= len).unwrap_or(I8);
         let offsets =
             (0..len).step_by(piece.size()).map(|offset| int(offset.min(len - piece.size())));
