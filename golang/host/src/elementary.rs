@@ -118,8 +118,23 @@ pub fn acos(x: f64) -> f64 {
     FRAC_PI_2 - asin(x)
 }
 
-/// A Taylor series for a sixteenth of what is left over a power of two, squared four times.
 pub fn exp(x: f64) -> f64 {
+    #[cfg(target_arch = "x86_64")]
+    if is_x86_feature_detected!("fma") {
+        /// Otherwise each fused multiplication is a call.
+        #[target_feature(enable = "fma")]
+        fn in_line(x: f64) -> f64 {
+            exp_by_series(x)
+        }
+        // SAFETY: the processor has the feature.
+        return unsafe { in_line(x) };
+    }
+    exp_by_series(x)
+}
+
+/// A Taylor series for a sixteenth of what is left over a power of two, squared four times.
+#[inline(always)]
+fn exp_by_series(x: f64) -> f64 {
     if !(-708.0..709.0).contains(&x) {
         return libm::exp(x);
     }

@@ -155,6 +155,12 @@ fn format(buffer: &mut [u8], number: f64, verb: u8, precision: i64, bits: i64) -
         }
         (_, Some(precision)) => {
             let places = precision.saturating_sub(verb.eq_ignore_ascii_case(&b'g').into());
+            if let Some((scaled, point)) = leading_digits(number, places) {
+                let mut printer = itoa::Buffer::new();
+                let digits = printer.format(scaled).trim_end_matches('0').as_bytes();
+                decimal(&mut sink, Decimal { digits, point }, verb, Some(places));
+                return sink.len;
+            }
             let mut text = format!("{number:.*e}", places.min(MOST_DIGITS)).into_bytes();
             decimal(&mut sink, Decimal::parse(&mut text), verb, Some(places));
         }
@@ -168,6 +174,17 @@ fn scale(number: f64, places: usize) -> Option<u64> {
     let shift = u32::try_from(-exponent).ok().filter(|shift| (1..120).contains(shift))?;
     let exact = u128::from(mantissa) * u128::from(10u64.checked_pow(places.try_into().ok()?)?);
     ((exact + (1 << (shift - 1)) - 1 + (exact >> shift & 1)) >> shift).try_into().ok()
+}
+
+/// The first digit and `places` more, rounded, with the place of the point, if [`scale`] finds them.
+fn leading_digits(number: f64, places: usize) -> Option<(u64, i64)> {
+    let limit = 10u64.checked_pow(u32::try_from(places).ok()?.checked_add(1)?)?;
+    // The decimal exponent is this or one more.
+    let least = ((split(number, 64).1 + 52) as f64 * std::f64::consts::LOG10_2).floor() as i64;
+    let at = |exponent: i64| {
+        Some((scale(number, (places as i64 - exponent).try_into().ok()?)?, exponent + 1))
+    };
+    at(least).and_then(|found| if found.0 < limit { Some(found) } else { at(least + 1) })
 }
 
 fn decimal(sink: &mut Sink, number: Decimal, verb: u8, places: Option<usize>) {
@@ -209,4 +226,26 @@ fn hexadecimal(sink: &mut Sink, (mantissa, exponent): (u64, i64), verb: u8, plac
     sink.push(&[b'0', verb, text.as_bytes()[0]]);
     sink.fraction(0, digits, places.unwrap_or(digits.len()));
     sink.exponent(if verb == b'x' { b'p' } else { b'P' }, exponent);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn integers_round_as_the_exact_formatter_does() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let mut found = 0;
+        for _ in 0..20_000 {
+            let power = 10f64.powi(random.i32(-20..20));
+            let tie = f64::from(random.u16(1..)) / 64.0;
+            let number = [power * random.f64(), power, power.next_down(), tie][random.usize(..4)];
+            let places = random.usize(..20);
+            let Some((digits, point)) = leading_digits(number, places) else { continue };
+            let exact = format!("{number:.places$e}").replace('.', "");
+            assert_eq!(format!("{digits}e{}", point - 1), exact, "{number:e} to {places} places");
+            found += 1;
+        }
+        assert!(found > 5_000);
+    }
 }
