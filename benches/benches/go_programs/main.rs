@@ -14,7 +14,7 @@ use std::process::Command;
 
 use crate::process::{Usage, measure};
 
-const ROUNDS: usize = 5;
+const ROUNDS: usize = 7;
 const WORKERS: &str = "2";
 
 type Outcome<T> = Result<T, Box<dyn Error>>;
