@@ -2,7 +2,7 @@
 
 use gort_codegen::{KeyPart, Op, Operand, Service};
 use gort_golang::Mode;
-use gort_golang::syntax::{Expr, ExprId, Exprs, Stmt, StmtId};
+use gort_golang::syntax::{Expr, ExprId, Stmt, StmtId};
 use gort_golang::types::{Class, Type};
 
 use crate::places::Place;
@@ -46,20 +46,16 @@ impl Body<'_, '_> {
 
     /// Whether a loop that declares its targets is `for k := range m { delete(m, k) }`, and each key
     /// equals itself. It then does what `clear(m)` does.
-    pub fn only_empties(&mut self, targets: Exprs, map: ExprId, body: StmtId) -> bool {
+    pub fn only_empties(&mut self, name: ExprId, map: ExprId, statement: StmtId) -> bool {
         let ty = self.type_of(map);
         let Type::Map { key, .. } = self.kind(ty) else { return false };
-        let Stmt::Block(statements) = self.world.program[body].kind else { return false };
-        if targets.len() != 1 || statements.len() != 1 {
-            return false;
-        }
-        let Stmt::Expr(call) = self.world.program[statements.at(0)].kind else { return false };
+        let Stmt::Expr(call) = self.world.program[statement].kind else { return false };
         let Some((args, _)) = self.builtin_call(call, "delete").filter(|(args, _)| args.len() == 2)
         else {
             return false;
         };
         self.is_same_variable(map, args.at(0))
-            && self.is_same_variable(targets.at(0), args.at(1))
+            && self.is_same_variable(name, args.at(1))
             && self
                 .key_parts(key)
                 .iter()

@@ -60,11 +60,12 @@ impl Body<'_, '_> {
                 signature.params[0],
             );
         }
-        if define && self.only_empties(targets, subject, body) {
+        let sole = self.sole_statement(body).filter(|_| define && targets.len() == 1);
+        if sole.is_some_and(|sole| self.only_empties(targets.at(0), subject, sole)) {
             let map = self.expr(subject);
             return self.code.effect(Service::MapClear, (map.parts[0],));
         }
-        if define && self.only_zeroes(targets, subject, body) {
+        if sole.is_some_and(|sole| self.only_zeroes(targets.at(0), subject, sole)) {
             let slice = self.expr(subject);
             return self.clear_slice(&slice);
         }
@@ -113,23 +114,24 @@ impl Body<'_, '_> {
         }
     }
 
+    fn sole_statement(&self, body: StmtId) -> Option<StmtId> {
+        let Stmt::Block(statements) = self.world.program[body].kind else { return None };
+        (statements.len() == 1).then(|| statements.at(0))
+    }
+
     /// Whether a loop that declares its targets is `for i := range s { s[i] = 0 }` on a slice, with
     /// any spelling of the zero value. It then does what `clear(s)` does.
-    fn only_zeroes(&mut self, targets: Exprs, slice: ExprId, body: StmtId) -> bool {
+    fn only_zeroes(&mut self, index: ExprId, slice: ExprId, statement: StmtId) -> bool {
         let ty = self.type_of(slice);
         let Type::Slice(element) = self.kind(ty) else { return false };
         let program = &*self.world.program;
-        let Stmt::Block(statements) = program[body].kind else { return false };
-        if targets.len() != 1 || statements.len() != 1 {
-            return false;
-        }
-        let Stmt::Assign { targets: places, values, .. } = program[statements.at(0)].kind else {
+        let Stmt::Assign { targets: places, values, .. } = program[statement].kind else {
             return false;
         };
         let Expr::Index { base, indices } = program[places.at(0)].kind else { return false };
         places.len() == 1
             && self.is_same_variable(slice, base)
-            && self.is_same_variable(targets.at(0), indices.at(0))
+            && self.is_same_variable(index, indices.at(0))
             && self.spells_zero(values.at(0), element)
     }
 
