@@ -1,5 +1,6 @@
 //! The command `gort`.
 
+mod run_command;
 mod test_command;
 
 use std::error::Error;
@@ -10,7 +11,7 @@ use std::process::ExitCode;
 
 use clap::{Arg, ArgMatches, Command, value_parser};
 use gort::codegen::Module;
-use gort::runtime::{Config, Instance, Program, Runtime};
+use gort::runtime::Program;
 use gort_golang::Loader;
 use gort_golang_host::{Process, externs};
 
@@ -39,7 +40,10 @@ fn command() -> Command {
         .value_name("NAME")
         .help("A function as tracebacks name it, such as main.main [default: all of package main]");
     let subcommands = [
-        Command::new("run").about("Compile and run a program").arg(with_arguments),
+        Command::new("run")
+            .about("Compile and run a program")
+            .arg(with_arguments)
+            .args(run_command::flags()),
         Command::new("check").about("Report a package's compile errors").arg(paths.clone()),
         Command::new("ir").about("Show a program's IR and frame maps").arg(paths).arg(function),
     ];
@@ -63,26 +67,10 @@ fn compile(mut program: gort_golang::Program, process: Process) -> Outcome<Modul
     Ok(gort_golang_lower::lower(&mut program, externs(process))?)
 }
 
-fn load(module: Module) -> Outcome<Program> {
+fn load(mut module: Module, options: &run_command::Options) -> Outcome<Program> {
+    module.for_seeded_runs = options.seed.is_some();
     // SAFETY: as with `go run`, the program is trusted with its own process.
     Ok(unsafe { module.load() }?)
-}
-
-fn execute(program: &Program) -> Outcome {
-    // The workers run it, which leaves this thread free to take signals. Ending the process frees
-    // the instance sooner than dropping it would.
-    let instance = Box::leak(Box::new(Instance::new(&Runtime::new(Config::from_env()?), program)?));
-    match instance.start(gort_golang_lower::ENTRY, &[])?.wait() {
-        Ok(_) => Ok(ExitCode::SUCCESS),
-        Err(error) => Ok(complain(&error, ExitCode::from(CRASHED))),
-    }
-}
-
-fn run(loader: &Loader, words: &[OsString]) -> Outcome {
-    let files = words.iter().take_while(|word| word.as_encoded_bytes().ends_with(b".go")).count();
-    let (paths, arguments) = words.split_at(files.max(1));
-    let process = Process { args: [&paths[..1], arguments].concat(), ..Process::default() };
-    execute(&load(compile(loader.load_paths(paths)?, process)?)?)
 }
 
 fn show_ir(loader: &Loader, paths: &[OsString], function: Option<&String>) -> Outcome {
@@ -102,7 +90,7 @@ fn dispatch(subcommand: &str, arguments: &ArgMatches) -> Outcome {
     let paths: Vec<OsString> = arguments.get_many("paths").into_iter().flatten().cloned().collect();
     let loader = loader(arguments.get_one("goroot").cloned(), arguments.get_one("tags").cloned());
     match subcommand {
-        "run" => run(&loader, &paths),
+        "run" => run_command::run(&loader, &paths, arguments),
         "ir" => show_ir(&loader, &paths, arguments.get_one("function")),
         _ => Ok(loader.load_paths(&paths).map(|_| ExitCode::SUCCESS)?),
     }

@@ -1,5 +1,7 @@
 //! Putting a program together: its data, its functions, and the tables that describe them.
 
+mod pages;
+
 use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
@@ -8,6 +10,7 @@ use foldhash::HashMap;
 use gort_runtime::abi::{self, Export, FrameMap, Image, Layouts, PointerMap, Site};
 use memmap2::MmapMut;
 
+use self::pages::Pages;
 use crate::arch::{PADDING, Prologue, RETURN, fault_arguments, poll_or_return, veneer};
 use crate::ir::WORD;
 use crate::lower::{Backend, Compiled, Symbols, Target};
@@ -30,14 +33,11 @@ pub(crate) fn link(module: &Module, plan: &Plan) -> Result<Image, Error> {
         data_offsets[index] = size;
         size += module.data[index].bytes.len().max(1).next_multiple_of(WORD);
     }
-    let mut data = MmapMut::map_anon(size.max(1))?;
+    let mut data = Pages::new(size.max(1), module.for_seeded_runs)?;
     let ids: Vec<_> =
         module.layouts.iter().map(|layout| layouts.intern(layout.for_runtime())).collect();
     let symbols = Symbols {
-        data: data_offsets
-            .iter()
-            .map(|offset| data.as_mut_ptr().expose_provenance() + offset)
-            .collect(),
+        data: data_offsets.iter().map(|offset| data.address() + offset).collect(),
         globals: global_offsets,
         bumps: ids.iter().map(|&id| layouts.bump(id)).collect(),
         layouts: ids,
@@ -51,7 +51,7 @@ pub(crate) fn link(module: &Module, plan: &Plan) -> Result<Image, Error> {
     let address = |id| code.as_ptr().expose_provenance() + text.places[&Target::Function(id)];
 
     for index in plan.reached.data.ones() {
-        let (source, bytes) = (&module.data[index], &mut data[data_offsets[index]..]);
+        let (source, bytes) = (&module.data[index], &mut data.bytes()[data_offsets[index]..]);
         bytes[..source.bytes.len()].copy_from_slice(&source.bytes);
         for &(offset, target) in &source.links {
             let word = match target {
@@ -72,7 +72,8 @@ pub(crate) fn link(module: &Module, plan: &Plan) -> Result<Image, Error> {
     Ok(Image {
         exports: exports.collect(),
         code: code.make_exec()?,
-        data: data.make_read_only()?,
+        data: data.seal()?,
+        library_files: module.library_files.clone(),
         functions: text.functions,
         sites: text.sites,
         maps: text.maps,

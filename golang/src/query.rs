@@ -80,6 +80,13 @@ impl Program {
         self.sources.location(span)
     }
 
+    /// The files of the standard library, as [locations](Self::location) name them.
+    pub fn library_files(&self) -> impl Iterator<Item = std::sync::Arc<str>> {
+        let files = self.files.ids().iter().map(|file| &self.files[file]);
+        let files = files.filter(|file| self[file.package].is_library);
+        files.map(|file| self.location(self[file.syntax.package_name].span).file)
+    }
+
     /// The source text of a span.
     pub fn source_text(&self, span: Span) -> &str {
         self.sources.text(span)

@@ -50,8 +50,11 @@ pub struct Config {
     /// Any thread may hold a [`Channel`](crate::Channel), so without this promise, waiting on one
     /// counts as a deadlock only when the process has no thread left that could use it.
     pub self_contained: bool,
-    /// The seed of the workers' random choices. The default is a random one.
+    /// Makes runs repeatable: there is one worker and a virtual clock, and the seed decides every
+    /// switch of goroutines, every select and the order of maps.
     pub seed: Option<u64>,
+    /// Look for leaked goroutines when the program exits, for [`leaks`](crate::Instance::leaks).
+    pub leaks_at_exit: bool,
 }
 
 impl Default for Config {
@@ -72,6 +75,7 @@ impl Default for Config {
             gc_stress: None,
             self_contained: false,
             seed: None,
+            leaks_at_exit: false,
         }
     }
 }

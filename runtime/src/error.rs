@@ -41,6 +41,9 @@ pub enum Error {
         /// Where.
         traceback: Traceback,
     },
+    /// The program has exited, with this status.
+    #[error("exit status {0}")]
+    Exit(i32),
     /// The called goroutine exited without returning.
     #[error("the goroutine called Goexit, and so gave no result")]
     Goexit,

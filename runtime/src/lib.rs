@@ -41,7 +41,8 @@ mod scheduler;
 mod wait;
 
 pub use compiled::{
-    Argument, Call, Extern, Heap, Instance, Program, Returns, Scalar, Stats, Value, abi,
+    Argument, Call, Extern, Heap, Instance, Leak, Leaks, Program, Returns, Scalar, Stats, Trace,
+    Value, abi,
 };
 pub use config::{Config, ConfigError, Scan};
 pub use error::{Blocked, Error, Fault, Frame, Panic, Replaced, Traceback};

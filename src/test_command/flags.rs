@@ -4,6 +4,8 @@ use std::ffi::OsString;
 use std::num::NonZero;
 use std::path::PathBuf;
 
+use crate::run_command::Options;
+
 /// Flags of package `testing`, which gets them with `test.` before their names.
 const SWITCHES: &str = "artifacts benchmem failfast fullpath short v";
 const SETTINGS: &str = "bench benchtime cpu list outputdir run shuffle skip timeout";
@@ -23,6 +25,7 @@ Usage: gort test [FLAGS] [DIR | IMPORT/PATH | ./... | FILE.go...]... [FLAGS] [-a
   -short, -failfast, -fullpath, -count N, -cpu LIST, -parallel N, -shuffle on|off|N
   -timeout D          Panic after this long [default: 10m]
   -p N                Test this many packages at once [default: one for each CPU]
+  --seed N            Run repeatably, on a virtual clock, with the interleaving that N decides
   -tags LIST          More build tags
   -goroot DIR         The Go 1.26 that supplies the library packages that gort does not have
 
@@ -35,6 +38,7 @@ pub struct Flags {
     pub goroot: Option<PathBuf>,
     pub tags: Option<String>,
     pub jobs: Option<NonZero<usize>>,
+    pub options: Options,
     pub wants_help: bool,
     /// The test program's arguments.
     pub passed: Vec<OsString>,
@@ -71,6 +75,11 @@ impl Flags {
                 "h" | "help" => flags.wants_help = true,
                 "goroot" => flags.goroot = Some(value()?.into()),
                 "tags" => flags.tags = Some(value()?),
+                // With one dash it is left to the tests, many of which have a flag of that name.
+                "seed" if text.starts_with("--") => {
+                    let seed = value()?.parse().map_err(|_| "--seed needs a whole number")?;
+                    flags.options.seed = Some(seed);
+                }
                 "p" => {
                     flags.jobs = Some(value()?.parse().map_err(|_| "-p needs a number above 0")?)
                 }

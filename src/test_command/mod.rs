@@ -19,7 +19,8 @@ pub use flags::USAGE;
 use gort_golang::{Target, TestFailure};
 use gort_golang_host::Process;
 
-use crate::{CRASHED, Outcome, compile, complain, execute, loader};
+use crate::run_command::execute;
+use crate::{CRASHED, Outcome, compile, complain, load, loader};
 
 /// The hidden subcommand of the child. It takes an import path, a folder, and the parent's words.
 pub const CHILD: &str = "test-package";
@@ -41,14 +42,16 @@ pub fn test_package(words: &[OsString]) -> Outcome {
     let process = Process { args: [vec![name.into()], flags.passed].concat(), is_test: true };
     let (stage, error) = match loader(flags.goroot, flags.tags).load_tests(&path, &paths) {
         Ok(None) => return Ok(announce(NO_TEST_FILES).map(|()| ExitCode::SUCCESS)?),
-        Ok(Some(program)) => match compile(program, process).and_then(crate::load) {
-            Ok(program) => {
-                announce(STARTED)?;
-                std::env::set_current_dir(dir)?;
-                return execute(&program);
+        Ok(Some(program)) => {
+            match compile(program, process).and_then(|it| load(it, &flags.options)) {
+                Ok(program) => {
+                    announce(STARTED)?;
+                    std::env::set_current_dir(dir)?;
+                    return execute(&program, &flags.options);
+                }
+                Err(error) => (BUILD_FAILED, error),
             }
-            Err(error) => (BUILD_FAILED, error),
-        },
+        }
         Err(TestFailure::Setup(errors)) => (SETUP_FAILED, errors.into()),
         Err(TestFailure::Build(errors)) => (BUILD_FAILED, errors.into()),
     };

@@ -87,6 +87,11 @@ pub struct Module {
     pub fault_type: Option<DataId>,
     /// Compile every call and allocation as it is written: no inlining, and no escape analysis.
     pub unoptimized: bool,
+    /// Compile for a runtime with a [seed](gort_runtime::Config::seed): poll wherever a switch of
+    /// goroutines could matter, and put the data at the same address in every process.
+    pub for_seeded_runs: bool,
+    /// The source files that are not the user's own, which reports look through.
+    pub library_files: std::collections::HashSet<std::sync::Arc<str>>,
     interned: foldhash::HashMap<Layout, LayoutId>,
 }
 

@@ -11,6 +11,9 @@ use super::span::Record;
 use bitvec::prelude::*;
 use std::ops::Range;
 
+/// Far from where the kernel puts anything by itself. Go's heap starts here too.
+const REPEATABLE_ADDRESS: usize = 0xC0_0000_0000;
+
 /// A heap smaller than this touches only the pages that it uses.
 const SMALL_PAGES: usize = 2 * HUGE_PAGE;
 
@@ -43,13 +46,15 @@ pub(super) struct Blocks {
 }
 
 impl Blocks {
-    pub fn reserve(bytes: usize, hard_limit: Option<usize>) -> Result<Self, Exhausted> {
+    pub fn reserve(settings: &super::Settings) -> Result<Self, Exhausted> {
+        let (bytes, hard_limit) = (settings.reserve, settings.hard_limit);
+        let address = settings.repeatable_addresses.then_some(REPEATABLE_ADDRESS);
         let capacity = bytes.div_ceil(BLOCK).min(u32::MAX as usize);
         let huge = hard_limit.is_none_or(|limit| limit >= LEAST_LIMIT_FOR_HUGE_PAGES);
         let (objects, table) = Self::mapped_bytes(capacity);
         Ok(Self {
-            objects: Region::reserve(objects)?,
-            table: Region::reserve(table)?,
+            objects: Region::reserve(objects, address)?,
+            table: Region::reserve(table, None)?,
             capacity,
             committed: 0,
             free: BitVec::new(),

@@ -30,6 +30,10 @@ pub(super) struct Finalizers {
 }
 
 impl Finalizers {
+    pub fn objects(&self) -> impl Iterator<Item = HeapAddr> {
+        self.finalizers.keys().copied()
+    }
+
     pub fn scan(&self, marker: &mut Marker) {
         let payloads = (self.finalizers.values())
             .chain(self.cleanups.values().map(|(_, payload)| payload))

@@ -68,7 +68,7 @@ pub(super) struct Shared {
 impl Heap {
     /// An empty heap. It fails if the address range cannot be reserved.
     pub fn new(settings: Settings, layouts: Arc<Layouts>) -> Result<Self, AllocError> {
-        let blocks = Blocks::reserve(settings.reserve, settings.hard_limit);
+        let blocks = Blocks::reserve(&settings);
         let blocks = blocks.map_err(|cause| cause.refusing(settings.reserve))?;
         let shared = Shared {
             layouts,

@@ -35,11 +35,13 @@ pub(super) struct Region {
 }
 
 impl Region {
-    pub fn reserve(len: usize) -> io::Result<Self> {
+    /// It starts at `address`, if there is one and the range is free.
+    pub fn reserve(len: usize, address: Option<usize>) -> io::Result<Self> {
+        let hint = ptr::without_provenance_mut(address.unwrap_or(0));
         let len = len.checked_add(HUGE_PAGE).ok_or(io::ErrorKind::OutOfMemory)?;
         let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS;
         // SAFETY: a new anonymous mapping overlaps nothing.
-        let at = unsafe { libc::mmap(ptr::null_mut(), len, libc::PROT_NONE, flags, -1, 0) };
+        let at = unsafe { libc::mmap(hint, len, libc::PROT_NONE, flags, -1, 0) };
         if at == libc::MAP_FAILED {
             return Err(io::Error::last_os_error());
         }

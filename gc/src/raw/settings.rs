@@ -23,6 +23,8 @@ pub struct Settings {
     pub stress: Option<NonZero<usize>>,
     /// Print a line on standard error for each collection.
     pub trace: bool,
+    /// Put the heap at the same address in every process, unless another heap is there.
+    pub repeatable_addresses: bool,
 }
 
 impl Default for Settings {
@@ -36,6 +38,7 @@ impl Default for Settings {
             markers: 0,
             stress: None,
             trace: false,
+            repeatable_addresses: false,
         }
     }
 }

@@ -4,7 +4,7 @@
 //! the target's address, until a collection finds the target dead and writes zero. A target has one
 //! cell at a time, so that weak references compare as their targets did, even after they die.
 
-use super::{Heap, HeapAddr, Marks};
+use super::{Heap, HeapAddr, Marker, Marks};
 use std::collections::HashMap;
 
 /// The cell of each target.
@@ -26,6 +26,21 @@ impl WeakCells {
 }
 
 impl Heap {
+    /// Marks the objects that the program could still get at without a pointer: the targets of marked
+    /// weak references, and objects with finalizers. It says whether any of them was not yet marked.
+    ///
+    /// # Safety
+    /// The marker is this heap's, and it is called for [dependent roots](super::Host::scan_dependent_roots).
+    pub unsafe fn mark_revivable(&self, marker: &mut Marker) -> bool {
+        let (cells, finalizers) = (self.shared.weak_cells.lock(), self.shared.finalizers.lock());
+        let targets = cells.0.iter().filter(|&(_, &cell)| marker.is_marked(cell));
+        let objects = targets.map(|(&target, _)| target).chain(finalizers.objects());
+        let unmarked: Vec<_> = objects.filter(|&object| !marker.is_marked(object)).collect();
+        // SAFETY: both tables lose an object before it is swept.
+        unmarked.iter().for_each(|object| unsafe { marker.mark(object.0) });
+        !unmarked.is_empty()
+    }
+
     /// The weak cell of `target`, if it has one. The caller must have entered to use it.
     pub fn weak_cell(&self, target: HeapAddr) -> Option<HeapAddr> {
         self.shared.weak_cells.lock().0.get(&target).copied()

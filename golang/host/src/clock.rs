@@ -1,6 +1,4 @@
-//! The wall clock, and the contents of time zone files.
-
-use std::time::{SystemTime, UNIX_EPOCH};
+//! The contents of time zone files.
 
 use gort_runtime::Extern;
 use tz::timezone::{RuleDay, TransitionRule};
@@ -9,15 +7,9 @@ use tz::{LocalTimeType, TimeZone};
 use crate::binding::{give, quick};
 
 pub fn externs() -> Vec<Extern> {
-    vec![
-        quick("wall_clock", || match SystemTime::now().duration_since(UNIX_EPOCH) {
-            Ok(after) => after.as_nanos() as i64,
-            Err(before) => -(before.duration().as_nanos() as i64),
-        }),
-        quick("parse_zone", |words: &mut [i64], file: &[u8]| {
-            TimeZone::from_tz_data(file).map_or(0, |zone| give(words, &flatten(&zone)))
-        }),
-    ]
+    vec![quick("parse_zone", |words: &mut [i64], file: &[u8]| {
+        TimeZone::from_tz_data(file).map_or(0, |zone| give(words, &flatten(&zone)))
+    })]
 }
 
 /// A zone as records of four words: a start, an offset, whether it is summer time, and the bytes of

@@ -1,4 +1,4 @@
-//! The arguments, the environment and the end of a program.
+//! The arguments and the environment of a program.
 
 use std::ffi::OsString;
 
@@ -24,15 +24,10 @@ pub fn externs(Process { args, is_test }: Process) -> Vec<Extern> {
             let entries = std::env::vars_os().map(|(name, value)| [name, value].join("=".as_ref()));
             give(buffer, &terminated(entries))
         }),
-        quick("exit", exit),
         quick("is_test", move || is_test),
         quick("process_id", || i64::from(std::process::id())),
         quick("count_cpus", || std::thread::available_parallelism().map_or(1, usize::from)),
     ]
-}
-
-fn exit(code: i64) {
-    std::process::exit(code as i32)
 }
 
 /// The strings, with a zero byte after each.

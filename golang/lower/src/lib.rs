@@ -57,7 +57,7 @@ use crate::ranges::RangeBody;
 use crate::reflection::{AdapterKey, Need};
 use crate::shapes::Shape;
 
-/// The export that initialises the packages and runs `main.main`.
+/// The export that initialises the packages and runs `main.main`, and exits with status 0.
 pub const ENTRY: &str = "main";
 
 /// Why a checked program could not be lowered.
@@ -81,6 +81,7 @@ pub fn loader() -> Loader {
 pub fn lower(program: &mut Program, externs: Vec<Extern>) -> Result<Module, Error> {
     with_deep_stack(|| {
         let mut module = Module::default();
+        module.library_files = program.library_files().collect();
         let mut world = World { program, tables: Tables::default(), error: None };
         world.tables.externs = externs
             .into_iter()

@@ -1,6 +1,6 @@
 //! The program's entry: initialising the packages, and finding all that is reachable.
 
-use gort_codegen::FunctionId;
+use gort_codegen::{FunctionId, Service};
 use gort_golang::types::Types;
 use gort_golang::{Initializer, ObjectKind, PackageId};
 
@@ -58,6 +58,7 @@ impl Body<'_, '_> {
                 self.code.call(function, (), &[]);
             }
         }
+        self.code.effect(Service::Exit, (0i64,));
         self.code.ret(());
     }
 

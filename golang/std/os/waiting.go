@@ -20,6 +20,9 @@ type direction struct {
 //go:gort op now
 func now() int64
 
+//go:gort op is_seeded
+func isSeeded() bool
+
 //go:gort host make_bell
 func makeBell() int
 
@@ -50,7 +53,7 @@ func (f *File) inTurn(d *direction, call func() int) int {
 	}
 	d.turn.Lock()
 	defer f.endTurn(d)
-	for {
+	for nap := 10 * time.Microsecond; ; nap = min(2*nap, 10*time.Millisecond) {
 		left := int64(-1)
 		if deadline := atomic.LoadInt64(&d.deadline); atomic.LoadInt32(&f.users)&closedBit != 0 {
 			return isClosed
@@ -61,6 +64,8 @@ func (f *File) inTurn(d *direction, call func() int) int {
 		}
 		if result := call(); result != failed(syscall.EAGAIN) {
 			return result
+		} else if isSeeded() {
+			time.Sleep(nap) // the only worker must not block, and the deadline is on its clock
 		} else if d.bell != 0 {
 			wait(f.fd, d == &f.writing, d.bell-1, left)
 		} else if bell := makeBell(); bell >= 0 {

@@ -15,7 +15,7 @@ const (
 	unixEpoch     = 719162 * secondsPerDay
 )
 
-//go:gort host wall_clock
+//go:gort op wall_clock
 func wallClock() int64
 
 //go:gort op now

@@ -124,10 +124,12 @@ pub struct SelectCase {
 pub struct Image {
     /// The executable memory.
     pub code: memmap2::Mmap,
-    /// The read-only data that the code refers to.
-    pub data: memmap2::Mmap,
+    /// What keeps the read-only data that the code refers to.
+    pub data: Box<dyn Send + Sync>,
     /// The functions.
     pub functions: Vec<Function>,
+    /// The source files that are not the user's own.
+    pub library_files: std::collections::HashSet<Arc<str>>,
     /// Every call that can stop a goroutine, in address order.
     pub sites: Vec<Site>,
     /// The maps of the sites.

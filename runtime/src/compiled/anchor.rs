@@ -1,7 +1,7 @@
 //! The part of a processor that compiled code and other threads can reach.
 
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
-use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, compiler_fence};
+use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU64, AtomicUsize, compiler_fence};
 
 use gort_stacks::arch::Machine;
 
@@ -11,6 +11,10 @@ use super::solitude::Solitude;
 
 /// A limit that stops every prologue, and no loop.
 pub(super) const TRIP: usize = INTERRUPT - 1;
+
+/// Why the limit stays at [`INTERRUPT`]: there is one that has not been taken, or polls are counted.
+const RAISED: u8 = 1;
+const COUNTING: u8 = 2;
 
 /// What r15 points to.
 #[repr(C, align(128))]
@@ -23,7 +27,7 @@ pub(crate) struct Anchor {
     pub(super) solitude: Solitude,
     /// The thread on which it was last attached.
     pub(super) thread: AtomicUsize,
-    interrupted: AtomicBool,
+    interrupted: AtomicU8,
     yield_requested: AtomicBool,
     /// Counts entries to and exits from Rust code that is not ours, so it is odd during one.
     foreign: AtomicU64,
@@ -39,7 +43,7 @@ impl Anchor {
             fault_operands: Default::default(),
             solitude: Solitude::new(),
             thread: AtomicUsize::new(0),
-            interrupted: AtomicBool::new(false),
+            interrupted: AtomicU8::new(0),
             yield_requested: AtomicBool::new(false),
             foreign: AtomicU64::new(0),
         }
@@ -47,26 +51,41 @@ impl Anchor {
 
     /// Stops compiled code at its next prologue or loop poll. Publish the reason first.
     pub fn interrupt(&self) {
-        self.interrupted.store(true, SeqCst);
+        self.interrupted.fetch_or(RAISED, SeqCst);
         self.machine.limit.store(INTERRUPT, SeqCst);
     }
 
     /// Raises the limit again if an interrupt has not been acknowledged.
     #[inline]
     pub fn repeat_interrupt(&self) {
-        if self.interrupted.load(SeqCst) {
+        if self.interrupted.load(SeqCst) != 0 {
             self.machine.limit.store(INTERRUPT, Relaxed);
         }
     }
 
+    /// From now on, stops compiled code at every prologue and loop poll.
+    pub fn count_polls(&self) {
+        self.interrupted.fetch_or(COUNTING, SeqCst);
+    }
+
+    #[inline]
+    pub(super) fn counts_polls(&self) -> bool {
+        self.interrupted.load(Relaxed) & COUNTING != 0
+    }
+
+    #[inline]
+    pub(super) fn stops_everywhere(&self) -> bool {
+        self.machine.limit.load(Relaxed) == INTERRUPT
+    }
+
     #[inline]
     pub(super) fn is_interrupted(&self) -> bool {
-        self.machine.limit.load(Relaxed) == INTERRUPT
+        self.stops_everywhere() && self.interrupted.load(Relaxed) & RAISED != 0
     }
 
     /// Takes the interrupt. Look for its reasons afterwards.
     pub(super) fn acknowledge(&self) {
-        self.interrupted.swap(false, SeqCst);
+        self.interrupted.fetch_and(!RAISED, SeqCst);
     }
 
     /// Changes the limit, unless there is an interrupt. Without `fence`, one that comes at the same

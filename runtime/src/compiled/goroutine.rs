@@ -13,6 +13,7 @@ use gort_stacks::arch::{Context, Registers};
 use gort_stacks::raw::Stack;
 
 use super::abi::Type;
+use super::leaks::Origin;
 use super::services::Wait;
 use super::unwind::Unwinding;
 use super::{Value, World};
@@ -48,6 +49,7 @@ pub(super) struct State {
     pub stack: Option<Stack>,
     pub next: Next,
     pub id: u64,
+    pub origin: Origin,
     pub extras: Option<Box<Extras>>,
     /// Where it is stopped, pointers into its stack are in registers, or held by Rust code.
     pub pinned: bool,
@@ -88,6 +90,8 @@ pub(super) struct Extras {
     pub deadline: Option<Moment>,
     pub caller: Option<Caller>,
     pub runs_finalizers: bool,
+    /// What a trace calls it.
+    pub function: Option<std::sync::Arc<str>>,
 }
 
 /// The host's interest in a goroutine that it started.

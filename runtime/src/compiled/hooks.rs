@@ -28,7 +28,7 @@ pub(super) unsafe fn serve(owner: *mut (), work: impl FnOnce(&mut Processor) -> 
 unsafe extern "C" fn pause(owner: *mut ()) -> Reply {
     let work = |processor: &mut Processor| {
         match processor.anchor.machine.scratch.load(Relaxed) {
-            POLL => processor.check_in(Next::Unpause)?,
+            POLL => processor.poll(Next::Unpause)?,
             layout => {
                 // SAFETY: the code names its own layouts, and has stored its live pointers.
                 let object = unsafe { processor.allocate(LayoutId(layout as u32), 1) }?;
@@ -43,8 +43,8 @@ unsafe extern "C" fn pause(owner: *mut ()) -> Reply {
 
 unsafe extern "C" fn morestack(owner: *mut ()) -> Reply {
     let work = |processor: &mut Processor| {
-        if processor.anchor.is_interrupted() {
-            processor.check_in(Next::Prologue)?;
+        if processor.anchor.stops_everywhere() {
+            processor.poll(Next::Prologue)?;
         }
         processor.make_room()?;
         processor.guard_stack();
@@ -67,10 +67,28 @@ unsafe extern "C" fn lessstack(owner: *mut ()) -> Reply {
 }
 
 impl Processor {
-    /// Deals with whatever caused an interrupt. If the goroutine yields, it goes on with `next`.
+    /// A prologue or a loop poll has stopped the goroutine. If that yields, it goes on with `next`.
+    #[inline]
+    fn poll(&mut self, next: Next) -> Step<()> {
+        if self.anchor.counts_polls() {
+            if self.world().group.scheduler.count_poll() {
+                self.anchor.request_yield();
+            } else if !self.anchor.is_interrupted() {
+                return Ok(());
+            }
+        }
+        self.check_in(next)
+    }
+
+    /// Deals with whatever caused an interrupt.
     #[cold]
     fn check_in(&mut self, next: Next) -> Step<()> {
         self.anchor.acknowledge();
+        if self.world().tracer.get().is_some() {
+            self.name_goroutine();
+        }
+        // Whoever is stopping the world may want the statistics.
+        self.report_stacks();
         self.stopped(|mutator| mutator.safepoint());
         if self.world().group.has_ended() {
             return Err(self.abandon());
@@ -114,10 +132,15 @@ impl Processor {
         let policy = Policy { grace: if overflowing { GRACE } else { 0 }, limit, ..world.policy };
         let (stack, position) =
             (state.stack.as_mut().expect("it is running"), &mut state.context.position);
+        let before = cache.stats;
         // SAFETY: the goroutine is stopped in a prologue's frame, to which nothing points.
         unsafe {
             let need = world.code.function(Pc(position.sp.read())).need;
-            Ok(stack.grow(position, need, force, &*world.code, cache, &policy)?)
+            stack.grow(position, need, force, &*world.code, cache, &policy)?;
         }
+        if let Some(tracer) = world.tracer.get() {
+            tracer.stack_changed(state, before, cache.stats);
+        }
+        Ok(())
     }
 }

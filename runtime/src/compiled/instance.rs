@@ -26,7 +26,7 @@ use crate::{Channel, Config, Error, Runtime};
 /// otherwise as soon as those reach their next call or loop poll. Inside a [`Heap`] scope, that waits
 /// until the scope ends.
 pub struct Instance {
-    world: Arc<World>,
+    pub(super) world: Arc<World>,
     _runtime: Runtime,
 }
 
@@ -38,6 +38,8 @@ pub struct Stats {
     pub stacks: gort_stacks::Stats,
     /// Its heap and collections.
     pub heap: gort_gc::raw::Stats,
+    /// The most bytes of objects and maps that a collection has started with.
+    pub peak_bytes: usize,
     /// The compiled goroutines that are alive.
     pub goroutines: usize,
 }
@@ -129,7 +131,13 @@ impl Instance {
     /// Its statistics.
     pub fn stats(&self) -> Stats {
         let stacks = self.world.stacks.lock().totals;
-        Stats { stacks, heap: self.world.heap.stats(), goroutines: self.world.count_goroutines() }
+        let peak_bytes = self.world.peak_bytes.load(std::sync::atomic::Ordering::Relaxed);
+        Stats {
+            stacks,
+            heap: self.world.heap.stats(),
+            peak_bytes,
+            goroutines: self.world.count_goroutines(),
+        }
     }
 
     /// Makes the goroutine of a call.

@@ -192,6 +192,7 @@ impl Processor {
             return false;
         }
         self.current = Some(goroutine);
+        let is_traced = self.world().tracer.get().is_some() && self.open_turn();
         let mut registers = None;
         let how = match self.world().group.admit() {
             true => self.prepare(&mut registers),
@@ -210,6 +211,9 @@ impl Processor {
             }
         }
         self.current = None;
+        if is_traced {
+            self.close_turn();
+        }
         true
     }
 

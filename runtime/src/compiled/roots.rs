@@ -7,7 +7,7 @@ use gort_gc::raw::{Host, Marker, Marks};
 use gort_stacks::raw::{Cache, Root};
 
 use super::World;
-use super::goroutine::{Goroutine, Life, Next, State};
+use super::goroutine::{Goroutine, GoroutineRef, Life, Next, State};
 use crate::futures::Task;
 use crate::{Error, Scan, sleep, yield_now};
 
@@ -22,6 +22,10 @@ impl Host for World {
     }
 
     fn before_marking(&self) {
+        let stats = self.heap.stats();
+        self.peak_bytes.fetch_max(stats.heap_bytes + stats.map_bytes, Relaxed);
+        self.tracer.get().inspect(|tracer| tracer.before_marking(&stats));
+        self.leaks.before_marking();
         self.free_dead_records();
         self.maps.before_marking();
         self.pools.before_marking();
@@ -30,30 +34,43 @@ impl Host for World {
 
     fn scan_roots(&self, marker: &mut Marker) {
         let records = self.records.read();
-        let mut cache = Cache::new(self.group.scheduler.stacks.clone());
-        let mut shares = std::iter::repeat_with(|| self.scan_cursor.fetch_add(SHARE, Relaxed));
-        while let Some(share) = shares.next().and_then(|first| records.get(first..)) {
-            for goroutine in share.iter().take(SHARE).filter(|record| record.is(Life::Alive)) {
-                // SAFETY: the world is stopped, and the cursor gives each record to one thread.
-                if let Err(error) = unsafe { self.scan(goroutine, marker, &mut cache) } {
-                    self.group.end(error);
-                }
-            }
+        let firsts = std::iter::repeat_with(|| self.scan_cursor.fetch_add(SHARE, Relaxed));
+        let shares = firsts.map_while(|first| records.get(first..));
+        let mine = shares.flat_map(|share| share.iter().take(SHARE).copied());
+        let seeks_leaks = self.leaks.is_on();
+        // SAFETY: the world is stopped, and the cursor gives each record to one thread.
+        unsafe {
+            let is_root = |record: &GoroutineRef| {
+                record.is(Life::Alive) && !(seeks_leaks && self.leaks.holds_back(*record))
+            };
+            self.scan_all(mine.filter(is_root), marker);
         }
-        self.stacks.lock().totals += cache.stats;
     }
 
     fn scan_dependent_roots(&self, marker: &mut Marker) -> bool {
         // SAFETY: the world is stopped, and maps are reviewed only once nothing else is left.
-        unsafe { self.pools.mark(self.config.pool_budget, marker) || self.maps.review(marker) }
+        unsafe {
+            if self.pools.mark(self.config.pool_budget, marker) {
+                return true;
+            }
+            if !self.leaks.is_on() {
+                return self.maps.review(marker);
+            }
+            if !self.clear_suspects(marker) {
+                self.convict_suspects(marker);
+            }
+            true
+        }
     }
 
     fn after_marking(&self, marks: &Marks) {
         self.maps.after_marking(&self.heap, marks);
         self.account(Default::default());
+        self.tracer.get().inspect(|tracer| tracer.after_marking());
     }
 
     fn after_collection(&self) {
+        self.tracer.get().inspect(|tracer| tracer.after_collection(&self.heap.stats()));
         self.pools.after_collection();
         if self.heap.has_finalizers_ready() {
             self.start_finalizers();
@@ -94,6 +111,23 @@ impl World {
             };
             Task::spawn(self.chores.clone(), Box::pin(tidy), std::panic::Location::caller());
         }
+    }
+
+    /// # Safety
+    /// The world is stopped, and no other thread scans these goroutines.
+    pub(super) unsafe fn scan_all(
+        &self,
+        goroutines: impl IntoIterator<Item = GoroutineRef>,
+        marker: &mut Marker,
+    ) {
+        let mut cache = Cache::new(self.group.scheduler.stacks.clone());
+        goroutines.into_iter().for_each(|goroutine| {
+            // SAFETY: the caller's promise.
+            if let Err(error) = unsafe { self.scan(&goroutine, marker, &mut cache) } {
+                self.group.end(error);
+            }
+        });
+        self.stacks.lock().totals += cache.stats;
     }
 
     /// # Safety
@@ -157,10 +191,14 @@ impl World {
     /// The goroutine is stopped, and if its stack is oversized, at a point where that may move.
     pub(super) unsafe fn shrink(&self, state: &mut State, cache: &mut Cache) {
         state.shrink_pending = false;
+        let before = cache.stats;
         if let Some(stack) = &mut state.stack {
             // SAFETY: the caller's promise.
             unsafe { stack.shrink(&mut state.context.position, &*self.code, cache, &self.policy) };
             stack.settle(state.context.position, &self.policy);
+        }
+        if let Some(tracer) = self.tracer.get() {
+            tracer.stack_changed(state, before, cache.stats);
         }
     }
 }

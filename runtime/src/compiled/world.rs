@@ -8,7 +8,7 @@
 use std::ops::Range;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::atomic::{AtomicBool, AtomicUsize};
-use std::sync::{Arc, Weak};
+use std::sync::{Arc, OnceLock, Weak};
 use std::time::{Duration, Instant};
 
 use gort_gc::raw::{External, Heap, Host, Mutator, Root, Settings};
@@ -17,9 +17,11 @@ use gort_stacks::raw::{Policy, Stats};
 use parking_lot::{Mutex, RwLock};
 
 use super::goroutine::{Goroutine, GoroutineRef, Life, Next};
+use super::leaks::{LeakSearch, Origin};
 use super::program::Code;
 use super::services::{Maps, Pools, RecentKinds, WaitTable};
 use super::solitude::Notice;
+use super::trace::Tracer;
 use super::{Anchor, Program};
 use crate::group::{Group, Prospect};
 use crate::{Blocked, Config, Error, Runtime};
@@ -49,6 +51,10 @@ pub(crate) struct World {
     pub(super) stacks: Mutex<StackAccount>,
     /// The next record for a marking thread to scan.
     pub(super) scan_cursor: AtomicUsize,
+    pub(super) leaks: LeakSearch,
+    pub(super) tracer: OnceLock<Arc<Tracer>>,
+    /// The most bytes of objects and maps that a collection has started with.
+    pub(super) peak_bytes: AtomicUsize,
     pub(super) finalizing: AtomicBool,
     pub(super) tidying: AtomicBool,
     pub(super) chores: Arc<Group>,
@@ -116,6 +122,7 @@ impl World {
             markers: group.scheduler.workers,
             stress: config.gc_stress,
             trace: config.gc_trace,
+            repeatable_addresses: group.scheduler.config.seed.is_some(),
             ..Settings::default()
         };
         let heap = Heap::new(settings, code.image.layouts.clone())?;
@@ -145,6 +152,9 @@ impl World {
             free: Mutex::default(),
             stacks: Mutex::default(),
             scan_cursor: AtomicUsize::new(0),
+            leaks: LeakSearch::default(),
+            tracer: OnceLock::new(),
+            peak_bytes: AtomicUsize::new(0),
             finalizing: AtomicBool::new(false),
             tidying: AtomicBool::new(false),
             group,
@@ -245,6 +255,7 @@ impl World {
         // SAFETY: the record is the seat's, and the world is running.
         let state = unsafe { &mut *goroutine.state.get() };
         (state.next, state.id) = (next, seat.ids.next().unwrap_or_default());
+        state.origin = Origin::default();
         goroutine.set_life(Life::Alive);
         goroutine
     }

@@ -207,7 +207,11 @@ impl Task {
     pub fn report(&self) -> Blocked {
         // SAFETY: only static locations are stored.
         let place = unsafe { &*self.parked_at.load(Relaxed) };
-        self.parked.report(self.id.load(Relaxed), Traceback::of_future(place))
+        self.parked.report(
+            self.id.load(Relaxed),
+            Traceback::of_future(place),
+            &self.group.scheduler.source,
+        )
     }
 }
 

@@ -4,10 +4,11 @@
 //! from other threads. A goroutine that is started or woken goes in the run-next slot of the worker
 //! that woke it, so two that talk over a channel stay on one thread. Workers with nothing to do
 //! steal, and then sleep ([`idle`]). The [`monitor`] fires timers, ends time slices, and replaces
-//! workers that are stuck.
+//! workers that are stuck. With a seed, one worker does it all by other rules ([`seeded`]).
 
 mod idle;
 mod monitor;
+mod seeded;
 mod signals;
 pub(crate) mod source;
 mod station;
@@ -15,6 +16,7 @@ mod timers;
 mod worker;
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering::SeqCst;
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
@@ -25,6 +27,7 @@ use slab::Slab;
 
 use self::idle::{Idle, Rouse};
 use self::monitor::Monitor;
+use self::seeded::Seeded;
 pub(crate) use self::signals::SignalsBlocked;
 use self::source::Source;
 use self::station::{Runnable, Station};
@@ -38,6 +41,7 @@ pub(crate) struct Scheduler {
     pub workers: usize,
     pub source: Source,
     pub stacks: Arc<Pool>,
+    seeded: Option<Seeded>,
     global: Injector<Runnable>,
     idle: Idle,
     stations: RwLock<Vec<Arc<Station>>>,
@@ -54,11 +58,12 @@ pub(crate) struct Scheduler {
 impl Scheduler {
     pub fn new(config: Config) -> Arc<Self> {
         let workers = config.workers.or_else(|| thread::available_parallelism().ok());
-        let workers = workers.map_or(1, usize::from);
+        let workers = workers.filter(|_| config.seed.is_none()).map_or(1, usize::from);
         Arc::new(Self {
             workers,
             source: Source::new(config.seed),
             stacks: Arc::default(),
+            seeded: config.seed.map(Seeded::new),
             global: Injector::new(),
             idle: Idle::new(workers),
             stations: RwLock::default(),
@@ -112,7 +117,9 @@ impl Scheduler {
     }
 
     fn has_work(&self) -> bool {
-        !self.global.is_empty() || self.stations.read().iter().any(|station| station.has_work())
+        !self.global.is_empty()
+            || self.stations.read().iter().any(|station| station.has_work())
+            || self.seeded.as_ref().is_some_and(|it| it.has_work() || self.monitor.has_timers())
     }
 
     /// Whether the runtime has nothing to do, and no other thread could give it anything.
@@ -149,8 +156,13 @@ impl Scheduler {
         self.source.refresh();
         let spare = self.spare_processors.lock().pop();
         let mut processor = spare.unwrap_or_else(|| Processor::new(self.stacks.clone(), true));
+        if let Some(seeded) = &self.seeded {
+            processor.anchor().count_polls();
+            seeded.guests.fetch_add(1, SeqCst);
+        }
         let result = work(&mut processor);
         processor.detach();
+        self.seeded.as_ref().inspect(|seeded| _ = seeded.guests.fetch_sub(1, SeqCst));
         self.spare_processors.lock().push(processor);
         result
     }

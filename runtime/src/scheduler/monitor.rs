@@ -2,6 +2,8 @@
 //!
 //! It ticks only while some worker is awake. Otherwise it sleeps until the next timer, or the next
 //! look at a group that a caller waits for, so an idle runtime uses no CPU.
+//!
+//! A [seeded](super::seeded) worker keeps its own timers and turns.
 
 use std::collections::HashMap;
 use std::sync::atomic::AtomicBool;
@@ -21,6 +23,9 @@ use crate::group::Group;
 
 const TICK: Duration = Duration::from_millis(2);
 const TIME_SLICE: Duration = Duration::from_millis(10);
+/// Replacing a seeded worker makes its run unrepeatable, so it is only a way out of a wait that
+/// other goroutines may have to end.
+const SEEDED_PATIENCE: Duration = Duration::from_secs(1);
 const FIRST_LOOK: Duration = Duration::from_millis(10);
 const RAREST_LOOK: Duration = Duration::from_secs(2);
 
@@ -53,6 +58,7 @@ struct Sighting {
     slice: u64,
     slice_start: Moment,
     foreign_call: Option<u64>,
+    call_start: Moment,
 }
 
 impl Monitor {
@@ -75,9 +81,21 @@ impl Scheduler {
         let mut agenda = self.monitor.agenda.lock();
         // SAFETY: the caller's promise.
         unsafe { agenda.timers.insert(timer, group.clone()) };
-        if let Err(error) = self.wake_monitor_by(agenda, timer.deadline) {
+        if self.seeded.is_some() {
+            drop(agenda);
+            self.notify();
+        } else if let Err(error) = self.wake_monitor_by(agenda, timer.deadline) {
             group.end(error);
         }
+    }
+
+    /// For a seeded worker: wakes the sleepers whose time has come, and gives the next deadline.
+    pub(super) fn fire_timers(&self, now: Moment) -> Option<Moment> {
+        let mut agenda = self.monitor.agenda.lock();
+        let (wakes, next) = (agenda.timers.expire(now), agenda.timers.next_deadline());
+        drop(agenda);
+        wakes.into_iter().for_each(|wake| wake.wake());
+        next
     }
 
     pub fn cancel_timer(&self, timer: Timer) {
@@ -87,7 +105,7 @@ impl Scheduler {
     /// Looks for a deadlock in `group` for as long as a caller waits for it.
     pub fn watch(self: &Arc<Self>, group: &Arc<Group>) -> Result<(), Error> {
         let mut agenda = self.monitor.agenda.lock();
-        let due = self.source.now().after(FIRST_LOOK);
+        let due = self.source.real_now().after(FIRST_LOOK);
         let watch = Watch { group: Arc::downgrade(group), due, interval: FIRST_LOOK };
         agenda.watches.insert(Arc::as_ptr(group).addr(), watch);
         self.wake_monitor_by(agenda, due)
@@ -98,7 +116,8 @@ impl Scheduler {
         self.source.refresh();
         if !self.monitor.ticking.swap(true, SeqCst) {
             // Without a monitor there is no preemption, and callers are told when they wait.
-            _ = self.wake_monitor_by(self.monitor.agenda.lock(), self.source.now().after(TICK));
+            _ = self
+                .wake_monitor_by(self.monitor.agenda.lock(), self.source.real_now().after(TICK));
         }
     }
 
@@ -122,10 +141,11 @@ impl Scheduler {
     fn keep_watch(self: Arc<Self>) {
         let mut sightings = HashMap::new();
         let mut next_tick = Moment::default();
+        let keeps_timers = self.seeded.is_none();
         let mut agenda = self.monitor.agenda.lock();
         while !agenda.shut_down {
-            let now = self.source.now();
-            let wakes = agenda.timers.expire(now);
+            let now = self.source.real_now();
+            let wakes = if keeps_timers { agenda.timers.expire(now) } else { Vec::new() };
             let groups = if now >= next_tick { agenda.quiet_groups(now) } else { Vec::new() };
             MutexGuard::unlocked(&mut agenda, || {
                 wakes.into_iter().for_each(|wake| wake.wake());
@@ -138,9 +158,9 @@ impl Scheduler {
 
             let tick = self.monitor.ticking.load(SeqCst).then_some(next_tick);
             let look = || agenda.watches.values().map(|watch| watch.due.max(next_tick)).min();
-            agenda.alarm =
-                tick.or_else(look).into_iter().chain(agenda.timers.next_deadline()).min();
-            match agenda.alarm.map(|alarm| alarm.since(self.source.now())) {
+            let timer = agenda.timers.next_deadline().filter(|_| keeps_timers);
+            agenda.alarm = tick.or_else(look).into_iter().chain(timer).min();
+            match agenda.alarm.map(|alarm| alarm.since(self.source.real_now())) {
                 _ if agenda.shut_down => {}
                 Some(wait) => _ = self.monitor.changed.wait_for(&mut agenda, wait),
                 None => self.monitor.changed.wait(&mut agenda),
@@ -172,15 +192,19 @@ impl Scheduler {
             station.anchor.repeat_interrupt();
             let (slice, foreign_call) =
                 (station.turn.slices.load(Relaxed), station.anchor.foreign_call());
-            let mut sighting = Sighting { slice, slice_start: now, foreign_call };
+            let mut sighting = Sighting { slice, slice_start: now, foreign_call, call_start: now };
             if let Some(before) = before.remove(&station.thread).filter(|b| b.slice == slice) {
                 sighting.slice_start = before.slice_start;
-                let overdue = now.since(before.slice_start) >= TIME_SLICE;
+                let is_seeded = self.seeded.is_some();
+                let overdue = !is_seeded && now.since(before.slice_start) >= TIME_SLICE;
                 if has_work && overdue {
                     station.anchor.request_yield();
                 }
-                if has_work && foreign_call.is_some() && foreign_call == before.foreign_call {
-                    self.replace(&station, foreign_call, overdue);
+                if foreign_call.is_some() && foreign_call == before.foreign_call {
+                    sighting.call_start = before.call_start;
+                    if has_work && (!is_seeded || now.since(before.call_start) >= SEEDED_PATIENCE) {
+                        self.replace(&station, foreign_call, overdue);
+                    }
                 }
             }
             sightings.insert(station.thread, sighting);

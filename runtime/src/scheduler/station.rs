@@ -91,6 +91,12 @@ impl Station {
         self.has_next().then(|| self.swap_next(ptr::null_mut()))?
     }
 
+    /// Empties it, from any thread.
+    pub fn take_all(&self) -> impl Iterator<Item = Runnable> {
+        let queued = std::iter::from_fn(|| persist(|| self.stealer.steal()));
+        self.take_next().into_iter().chain(queued)
+    }
+
     #[inline]
     fn swap_next(&self, next: *mut ()) -> Option<Runnable> {
         NonNull::new(self.turn.next.swap(next, AcqRel)).map(Runnable)
@@ -128,6 +134,16 @@ impl Scheduler {
             Some(local) if Arc::ptr_eq(&local.scheduler, self) => Via::Worker(local.into()),
             _ => Via::Outside(self.clone()),
         })
+    }
+
+    /// Runs `work` if this thread is one of the workers.
+    #[inline]
+    pub(super) fn with_local<T>(self: &Arc<Self>, work: impl FnOnce(&Local) -> T) -> Option<T> {
+        match self.route().0 {
+            // SAFETY: see the variant.
+            Via::Worker(local) => Some(work(unsafe { local.as_ref() })),
+            Via::Outside(_) => None,
+        }
     }
 }
 
@@ -219,6 +235,10 @@ impl Local {
         (!global.is_empty()).then(|| persist(|| global.steal_batch_and_pop(&self.queue)))?
     }
 
+    pub fn take_one_global(&self) -> Option<Runnable> {
+        persist(|| self.scheduler.global.steal())
+    }
+
     pub fn steal_from(&self, victim: &Station) -> Option<Runnable> {
         let stealer = &victim.stealer;
         let steal = || stealer.steal_batch_with_limit_and_pop(&self.queue, 256);
@@ -227,9 +247,7 @@ impl Local {
 
     /// Leaves all this worker's goroutines to the others.
     pub fn give_all_away(&self) {
-        let all =
-            self.station.take_next().into_iter().chain(std::iter::from_fn(|| self.take_own()));
-        all.for_each(|runnable| self.scheduler.global.push(runnable));
+        self.station.take_all().for_each(|runnable| self.scheduler.global.push(runnable));
     }
 }
 

@@ -31,6 +31,9 @@ pub(super) fn work(scheduler: Arc<Scheduler>) {
     scheduler.source.seed_thread();
     let mut processor = Processor::new(scheduler.stacks.clone(), false);
     Local::scope(scheduler, processor.anchor().clone(), |local| {
+        if let Some(seeded) = &local.scheduler.seeded {
+            return seeded.work(local, &mut processor);
+        }
         let idle = &local.scheduler.idle;
         local.scheduler.wake_monitor();
         let mut pause = Duration::ZERO;
@@ -40,15 +43,11 @@ pub(super) fn work(scheduler: Arc<Scheduler>) {
             let (mut next, mut was_refused) = (Some(first), false);
             while let Some(runnable) = next {
                 count(&local.station.turn.switches);
-                match runnable.kind() {
-                    Kind::Compiled(goroutine) if processor.run(goroutine) => {}
-                    Kind::Compiled(goroutine) => {
-                        local.put_last(goroutine.into());
-                        local.give_all_away();
-                        was_refused = true;
-                        break;
-                    }
-                    Kind::Future(task) => processor.outside(|| task.run()),
+                if let Some(refused) = run(runnable, &mut processor) {
+                    local.put_last(refused);
+                    local.give_all_away();
+                    was_refused = true;
+                    break;
                 }
                 next = take_next(local);
             }
@@ -73,27 +72,46 @@ pub(super) fn work(scheduler: Arc<Scheduler>) {
     });
 }
 
+/// Runs a goroutine until it stops, or gives it back if the processor [refuses](Processor::run).
+#[inline(always)]
+pub(super) fn run(runnable: Runnable, processor: &mut Processor) -> Option<Runnable> {
+    match runnable.kind() {
+        Kind::Compiled(goroutine) if processor.run(goroutine) => {}
+        Kind::Compiled(goroutine) => return Some(goroutine.into()),
+        Kind::Future(task) => processor.outside(|| task.run()),
+    }
+    None
+}
+
 #[inline]
 fn count(counter: &AtomicU64) {
     counter.store(counter.load(Relaxed) + 1, Relaxed);
 }
 
 #[inline]
-fn start_slice(local: &Local) {
+pub(super) fn start_slice(local: &Local) {
     count(&local.station.turn.slices);
     local.station.anchor.withdraw_yield_request();
 }
 
+/// False for a worker that was replaced while it was stuck, and is now one too many.
 #[inline]
-fn take_next(local: &Local) -> Option<Runnable> {
+pub(super) fn may_stay(local: &Local) -> bool {
     let Local { station, scheduler, .. } = local;
     if station.replaced.load(Relaxed) && station.replaced.swap(false, SeqCst) {
         scheduler.idle.reinstate();
         if scheduler.idle.is_crowded() {
             local.give_all_away();
-            return None;
+            return false;
         }
     }
+    true
+}
+
+#[inline]
+fn take_next(local: &Local) -> Option<Runnable> {
+    let Local { station, scheduler, .. } = local;
+    may_stay(local).then_some(())?;
     if let Some(next) = station.take_next() {
         if !station.anchor.yield_requested() {
             return Some(next);

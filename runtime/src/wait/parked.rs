@@ -4,7 +4,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU32};
 use std::time::Duration;
 
-use super::{Operation, coarse_millis};
+use super::Operation;
 use crate::group::Prospect;
 use crate::scheduler::source::Source;
 use crate::{Blocked, Traceback};
@@ -28,9 +28,14 @@ impl Parked {
         if self.on_rust_handle.load(Relaxed) { Prospect::Handle } else { Prospect::Group }
     }
 
-    pub fn report(&self, goroutine: u64, traceback: Traceback) -> Blocked {
-        let millis = coarse_millis().wrapping_sub(self.since.load(Relaxed));
-        let operation = Operation::NAMES[usize::from(self.operation.load(Relaxed))];
+    pub fn operation(&self) -> &'static str {
+        Operation::NAMES[usize::from(self.operation.load(Relaxed))]
+    }
+
+    pub fn report(&self, goroutine: u64, traceback: Traceback, clock: &Source) -> Blocked {
+        clock.refresh();
+        let millis = clock.recent_millis().wrapping_sub(self.since.load(Relaxed));
+        let operation = self.operation();
         Blocked { goroutine, operation, duration: Duration::from_millis(millis.into()), traceback }
     }
 }

@@ -1,4 +1,4 @@
-// Package exit ends the process.
+// Package exit ends the program.
 package exit
 
 // ZeroPanics is set while tests run, where an exit with status 0 would pass for success.
@@ -6,5 +6,5 @@ var ZeroPanics bool
 
 // Now ends it at once.
 //
-//go:gort host exit
+//go:gort op exit
 func Now(code int)

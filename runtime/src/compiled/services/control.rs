@@ -7,6 +7,7 @@ use super::{Words, pointer};
 use crate::Fault;
 use crate::compiled::abi::FaultCode;
 use crate::compiled::goroutine::Next;
+use crate::compiled::leaks::Origin;
 use crate::compiled::processor::{Processor, Step};
 use crate::scheduler::source::Moment;
 
@@ -14,8 +15,12 @@ pub(super) unsafe fn spawn(processor: &mut Processor, [closure, ..]: Words) -> S
     if closure == 0 {
         return Err(Fault::Nil.into());
     }
+    let position = processor.state().context.position;
     let (world, seat) = processor.seat();
-    world.new_goroutine(seat, Next::Start { closure: closure as usize }).ready();
+    let goroutine = world.new_goroutine(seat, Next::Start { closure: closure as usize });
+    // SAFETY: this goroutine is stopped there, and the new one has not been queued.
+    unsafe { (*goroutine.state.get()).origin = Origin::of(position) };
+    goroutine.ready();
     if processor.is_guest {
         // It joins the others on the workers, so that no more run at once than was configured.
         processor.anchor.request_yield();

@@ -6,6 +6,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use gort_stacks::raw::Pc;
 
 use super::{Words, pointer};
+use crate::Error;
 use crate::compiled::processor::{Processor, Step};
 
 /// Inlined calls share a return address, and are told apart by a number in its spare bits.
@@ -17,6 +18,8 @@ pub(super) unsafe fn read_stats(processor: &mut Processor, [place, ..]: Words) -
     if processor.world().group.has_ended() {
         return Err(processor.abandon());
     }
+    // Pauses take no time on a virtual clock.
+    let is_real = usize::from(processor.world().group.scheduler.config.seed.is_none());
     let words = [
         stats.heap_bytes + stats.map_bytes,
         stats.heap_objects,
@@ -28,8 +31,8 @@ pub(super) unsafe fn read_stats(processor: &mut Processor, [place, ..]: Words) -
         stats.stack_bytes,
         stats.other_bytes,
         stats.collections as usize,
-        stats.last_pause.as_nanos() as usize,
-        stats.total_pause.as_nanos() as usize,
+        stats.last_pause.as_nanos() as usize * is_real,
+        stats.total_pause.as_nanos() as usize * is_real,
     ];
     // SAFETY: the place has that many words.
     unsafe { pointer::<[usize; 12]>(place).write(words) };
@@ -126,4 +129,19 @@ pub(super) unsafe fn limit_workers(processor: &mut Processor, [count, ..]: Words
 pub(super) unsafe fn release_memory(processor: &mut Processor, _: Words) -> Step {
     processor.world().heap.release_free_memory();
     Ok(0)
+}
+
+pub(super) unsafe fn wall_clock(processor: &mut Processor, _: Words) -> Step {
+    Ok(processor.world().group.scheduler.source.date() as u64)
+}
+
+pub(super) unsafe fn is_seeded(processor: &mut Processor, _: Words) -> Step {
+    Ok(processor.world().group.scheduler.config.seed.is_some().into())
+}
+
+pub(super) unsafe fn exit(processor: &mut Processor, [status, ..]: Words) -> Step {
+    if processor.world().config.leaks_at_exit {
+        processor.note_leaks_at_exit();
+    }
+    Err(Error::Exit(status as i32).into())
 }

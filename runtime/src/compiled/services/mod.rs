@@ -319,6 +319,12 @@ services! {
     /// `(count)`: if it is positive, lets only so many of the runtime's workers run at once. It gives
     /// the configured number, which is the most.
     LimitWorkers = inspection::limit_workers(I64) -> I64, Leaf;
+    /// The nanoseconds since 1970.
+    WallClock = inspection::wall_clock() -> I64, Leaf;
+    /// Whether the runtime has a seed, and so a virtual clock.
+    IsSeeded = inspection::is_seeded() -> I8, Leaf;
+    /// `(status)`: ends the instance with [`Error::Exit`](crate::Error::Exit), and does not return.
+    Exit = inspection::exit(I64), Safepoint;
     /// Returns free memory to the system.
     ReleaseMemory = inspection::release_memory(), Safepoint;
 }
