@@ -157,11 +157,16 @@ fn rare_huge_buffers_go_and_those_in_steady_need_stay() {
         call(&instance, "serve", &[8, 3 << 20]).unwrap();
         assert!(cycles(3, 1024) <= 8);
         assert!(instance.stats().heap.live_bytes < 4 << 20);
+        cycles(3, 1024);
+        assert!(
+            instance.stats().heap.live_bytes < 1 << 20,
+            "even one that is within the budget goes"
+        );
 
         cycles(3, 3 << 20);
         assert_eq!(cycles(8, 3 << 20), 0);
-        cycles(60, 1024);
-        assert!(instance.stats().heap.live_bytes < 7 << 20);
+        cycles(30, 1024);
+        assert!(instance.stats().heap.live_bytes < 1 << 20);
     }
 }
 

@@ -5,7 +5,9 @@
 //!
 //! Nobody can say at a put how much memory two words lead to, but the collector can. A pool's items
 //! are marked last and one by one, so what each marks is what the pool alone keeps alive. Large items
-//! beyond the pool's budget are then forgotten, and go with the next collection.
+//! beyond the pool's allowance are then forgotten, and go with the next collection. Nor can anyone say
+//! whether a large item is needed, except by forgetting it. So the allowance keeps fading, and is
+//! raised when what was forgotten is made again at once.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
@@ -21,6 +23,10 @@ use crate::compiled::processor::{Processor, Step};
 
 /// An item that keeps no more bytes than this is left to ageing alone.
 const SMALL_ITEM: usize = 128 << 10;
+
+/// Items that are made again within so many collections are in demand. One collection may find them
+/// all on loan.
+const SOON: u64 = 2;
 
 /// Seats beyond the number of workers that get private slots: those of the host's own threads.
 const GUEST_SEATS: usize = 2;
@@ -55,10 +61,30 @@ struct Pool {
 struct History {
     /// The collection that last aged the pool.
     aged_in: u64,
-    /// Whether that forgot items for their size.
-    was_over_budget: bool,
-    /// What has been added to the budget, because large items keep coming back.
-    allowance: usize,
+    /// The bytes of large items that may stay, if that is not the budget.
+    allowance: Option<usize>,
+    /// The collection that last forgot some, and how many bytes would show that they are back.
+    loss: Option<(u64, usize)>,
+    is_in_demand: bool,
+}
+
+impl History {
+    fn record(&mut self, budget: usize, kept: usize, forgotten: usize) {
+        let (all, allowance) = (kept + forgotten, self.allowance.unwrap_or(budget));
+        let is_back =
+            |&mut (when, bytes): &mut (u64, usize)| self.aged_in <= when + SOON && all > bytes;
+        let has_come_back = self.loss.take_if(is_back).is_some();
+        self.is_in_demand = has_come_back || self.is_in_demand && forgotten == 0;
+        let faded = allowance - allowance.div_ceil(if self.is_in_demand { 16 } else { 4 });
+        self.allowance = match all {
+            _ if has_come_back => Some(2 * all),
+            0 => Some(faded).filter(|&faded| faded > budget),
+            _ => Some(faded),
+        };
+        if forgotten > 0 && !has_come_back {
+            self.loss = Some((self.aged_in, kept + forgotten / 2));
+        }
+    }
 }
 
 /// What a pool is in the heap.
@@ -98,7 +124,7 @@ impl Pool {
         if std::mem::replace(&mut history.aged_in, collection) == collection {
             return;
         }
-        let (limit, mut kept, mut forgotten) = (budget.saturating_add(history.allowance), 0, 0);
+        let (limit, mut kept, mut forgotten) = (history.allowance.unwrap_or(budget), 0, 0);
         // SAFETY: no worker runs, and the items are pointers that have always been marked.
         unsafe {
             self.items.age_stopped();
@@ -110,13 +136,7 @@ impl Pool {
                 fits
             });
         }
-        // Large items that are made again at once are not rare. Their allowance fades, to find out
-        // when they are no longer needed.
-        history.allowance = match forgotten > 0 && history.was_over_budget {
-            true => 2 * (kept + forgotten),
-            false => history.allowance - history.allowance.div_ceil(16),
-        };
-        history.was_over_budget = forgotten > 0;
+        history.record(budget, kept, forgotten);
     }
 }
 
