@@ -130,6 +130,24 @@ fn short_stacks_inherit_a_grown_block_but_parked_ones_do_not_multiply_it() {
 }
 
 #[test]
+fn stacks_that_are_deep_together_grow_in_one_step_once_others_have() {
+    let pool = StackPool::new(Strategy::Contiguous, 1 << 30);
+    let batch = |frames| {
+        let mut stacks: Vec<_> = (0..40).map(|_| pool.stack().unwrap()).collect();
+        stacks.iter_mut().for_each(|stack| push_many(stack, frames));
+        stacks
+    };
+    let most_copies = |frames| batch(frames).iter().map(|stack| stack.stats().copies).max();
+    assert!(most_copies(4000) >= Some(7));
+    assert_eq!(most_copies(4000), Some(1));
+
+    // Sizes that were not needed are not passed on.
+    drop(batch(40));
+    let small = batch(40).iter().filter(|stack| stack.stats().bytes <= 8 << 10).count();
+    assert!(small >= 20, "{small}");
+}
+
+#[test]
 fn memory_goes_back_to_the_system() {
     let pool = StackPool::new(Strategy::Contiguous, 1 << 30);
     let mut stacks: Vec<_> = (0..20_000).map(|_| pool.stack().unwrap()).collect();

@@ -132,6 +132,10 @@ impl Processor {
         let policy = Policy { grace: if overflowing { GRACE } else { 0 }, limit, ..world.policy };
         let (stack, position) =
             (state.stack.as_mut().expect("it is running"), &mut state.context.position);
+        if world.config.hard_limit.is_some() {
+            // A guess must not be what passes the limit.
+            cache.forget_sizes();
+        }
         let before = cache.stats;
         // SAFETY: the goroutine is stopped in a prologue's frame, to which nothing points.
         unsafe {

@@ -6,12 +6,13 @@ use std::ops::AddAssign;
 use std::sync::Arc;
 
 use super::StackAddr;
-use super::pool::{Block, MAX_CARVED, Pool};
+use super::pool::{Block, CHUNK, MAX_CARVED, Pool};
 
 const CLASSES: usize = MAX_CARVED.ilog2() as usize + 1;
 /// How much moves between a cache and its pool at a time.
 const BATCH_BYTES: usize = 32 << 10;
 const INHERITED_BUDGET: usize = 2 << 20;
+const FORESEEN_BUDGET: usize = 64 << 20;
 /// Prime, so that a stack that is moved in a loop does not keep coming back to one block.
 const QUARANTINE: usize = 61;
 const POISON: u8 = 0xDB;
@@ -46,6 +47,10 @@ pub struct Cache {
     /// that go deep do not each regrow, while those that stay parked soon use them up.
     inherited: Vec<Block>,
     inherited_bytes: usize,
+    /// The sizes that finished stacks had needed, once there was no room to keep their blocks. Each
+    /// lets one stack that has to grow go to that size in one step.
+    foreseen: Vec<usize>,
+    foreseen_bytes: usize,
     quarantine: VecDeque<Block>,
     /// What has been done through this cache since its owner last took these.
     pub stats: Stats,
@@ -63,6 +68,8 @@ impl Cache {
             free: Default::default(),
             inherited: Vec::new(),
             inherited_bytes: 0,
+            foreseen: Vec::new(),
+            foreseen_bytes: 0,
             quarantine: VecDeque::new(),
             stats: Stats::default(),
         }
@@ -133,8 +140,28 @@ impl Cache {
         Some(block)
     }
 
-    pub(super) fn bequeath(&mut self, block: Block) {
+    /// The size that a stack which is growing will probably need, or 0.
+    pub(super) fn foresee(&mut self) -> usize {
+        let size = self.foreseen.pop().unwrap_or(0);
+        self.foreseen_bytes -= size;
+        size
+    }
+
+    /// Makes stacks grow no further than they must, until more have finished.
+    pub fn forget_sizes(&mut self) {
+        self.foreseen.clear();
+        self.foreseen_bytes = 0;
+    }
+
+    /// Takes the grown block of a finished stack, which `needed` so much of it.
+    pub(super) fn bequeath(&mut self, block: Block, needed: usize) {
         if self.inherited_bytes + block.size() > INHERITED_BUDGET {
+            // A larger block is extended where it is.
+            let needed = needed.min(CHUNK);
+            if self.foreseen_bytes + needed <= FORESEEN_BUDGET {
+                self.foreseen_bytes += needed;
+                self.foreseen.push(needed);
+            }
             return self.give(block);
         }
         self.inherited_bytes += block.size();

@@ -102,7 +102,9 @@ impl Stack {
         let pinned = may_copy && unsafe { self.is_pinned(*position, maps) };
         if may_copy && !pinned && self.older_bytes + size <= policy.limit {
             if force || !cache.extend(&mut self.block, size) {
-                let block = cache.take(size)?;
+                let foreseen =
+                    Some(cache.foresee()).filter(|it| self.older_bytes + it <= policy.limit);
+                let block = cache.take(size.max(foreseen.unwrap_or(0)))?;
                 // SAFETY: the stack is not pinned, and the block is at least as large as its own.
                 unsafe { self.relocate(position, block, maps, cache, policy) };
                 cache.stats.copies += 1;

@@ -17,7 +17,7 @@ use super::StackAddr;
 pub(crate) const MIN_BLOCK: usize = 512;
 pub(super) const MAX_CARVED: usize = 256 << 10;
 /// The size and alignment of a huge page.
-const CHUNK: usize = 2 << 20;
+pub(super) const CHUNK: usize = 2 << 20;
 const IDLE_BUDGET: usize = 64 << 20;
 /// The addresses that a block of a chunk or more may extend over.
 const VAST: usize = 1 << 30;

@@ -138,7 +138,9 @@ impl Stack {
             unsafe { self.pop_segment(cache, policy) };
         }
         match self.block.size() > Strategy::Contiguous.first_block() {
-            true if policy.strategy == Strategy::Contiguous => cache.bequeath(self.block),
+            true if policy.strategy == Strategy::Contiguous => {
+                cache.bequeath(self.block, self.reach)
+            }
             _ => cache.give(self.block),
         }
     }
