@@ -71,7 +71,7 @@ impl Processor {
     #[inline]
     fn poll(&mut self, next: Next) -> Step<()> {
         if self.anchor.counts_polls() {
-            if self.world().group.scheduler.count_poll() {
+            if self.world().group.scheduler.count_poll(matches!(next, Next::Prologue)) {
                 self.anchor.request_yield();
             } else if !self.anchor.is_interrupted() {
                 return Ok(());

@@ -6,8 +6,10 @@
 //! the clock jumps to the next timer.
 //!
 //! Some bugs need a switch in a window of one poll, and others a goroutine that gets far ahead. So
-//! the odds of a switch are drawn too, whenever a goroutine has been the only one.
+//! the odds of a switch are drawn too, whenever a goroutine has been the only one. A window is of use
+//! only if it stays open while others run, so the draw usually favours whoever was not just preempted.
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::atomic::{AtomicU64, AtomicUsize};
@@ -21,7 +23,11 @@ use super::{Runnable, Scheduler, worker};
 use crate::compiled::Processor;
 
 /// The mean number of polls in a turn is one of these.
-const TURNS: [u64; 8] = [2, 3, 4, 6, 12, 40, 300, 20_000];
+const TURNS: [u64; 10] = [1, 2, 2, 3, 3, 4, 8, 30, 300, 20_000];
+/// So many prologues count as one poll. Few are where a race is decided.
+const PROLOGUES_IN_A_POLL: u64 = 4;
+/// One draw in so many is even, and the others take the front of the line.
+const EVEN_DRAWS: [u64; 4] = [1, 4, 8, 8];
 /// Turns grow by their first length after each so many preemptions in a row, so that goroutines
 /// which only compute do not spend their time switching.
 const PATIENT_AFTER: u64 = 256;
@@ -34,8 +40,8 @@ pub(super) struct Seeded {
     draw: Mutex<Draw>,
     /// How many are in the draw.
     waiting: AtomicUsize,
-    /// The goroutine's turn ends when so many more polls have had a rival for the worker...
-    polls_left: AtomicU64,
+    /// The goroutine's turn ends when so many more prologues have had a rival for the worker...
+    prologues_left: AtomicU64,
     /// ...or at this moment, when a timer is due.
     turn_ends: AtomicU64,
     /// The threads of the host that have a processor.
@@ -43,9 +49,11 @@ pub(super) struct Seeded {
 }
 
 struct Draw {
-    runnable: Vec<Runnable>,
+    /// Those that are new or were woken join at the front, and those that gave way at the back.
+    runnable: VecDeque<Runnable>,
     chance: fastrand::Rng,
     mean_turn: u64,
+    even_draws: u64,
     preemptions: u64,
 }
 
@@ -53,9 +61,15 @@ impl Seeded {
     pub fn new(seed: u64) -> Self {
         let chance = fastrand::Rng::with_seed(seed).fork();
         Self {
-            draw: Mutex::new(Draw { runnable: Vec::new(), chance, mean_turn: 1, preemptions: 0 }),
+            draw: Mutex::new(Draw {
+                runnable: VecDeque::new(),
+                chance,
+                mean_turn: 1,
+                even_draws: 1,
+                preemptions: 0,
+            }),
             waiting: AtomicUsize::new(0),
-            polls_left: AtomicU64::new(0),
+            prologues_left: AtomicU64::new(0),
             turn_ends: AtomicU64::new(0),
             guests: AtomicUsize::new(0),
         }
@@ -113,10 +127,15 @@ impl Seeded {
             // A waker may be anyone's code, so the draw is not locked meanwhile.
             let next_timer = scheduler.fire_timers(clock.peek());
             let mut draw = self.draw.lock();
-            for station in scheduler.stations.read().iter() {
-                draw.runnable.extend(station.take_all());
+            let stations = scheduler.stations.read();
+            let others = stations.iter().filter(|other| !Arc::ptr_eq(other, &local.station));
+            let others = others.flat_map(|station| station.take_all());
+            let global = std::iter::from_fn(|| local.take_one_global());
+            let arrivals = others.chain(global).chain(local.station.take_all());
+            arrivals.for_each(|runnable| draw.runnable.push_front(runnable));
+            if !has_blocked && !draw.runnable.is_empty() {
+                draw.runnable.rotate_left(1);
             }
-            draw.runnable.extend(std::iter::from_fn(|| local.take_one_global()));
             if !draw.runnable.is_empty() {
                 break (draw, next_timer);
             }
@@ -125,11 +144,12 @@ impl Seeded {
         scheduler.source.refresh();
         clock.show_to_locks();
 
-        self.polls_left.store(draw.turn_length(has_blocked), Relaxed);
+        self.prologues_left.store(draw.turn_length(has_blocked), Relaxed);
         self.turn_ends.store(next_timer.map_or(u64::MAX, |moment| moment.0), Relaxed);
         self.waiting.store(draw.runnable.len() - 1, Relaxed);
-        let Draw { runnable, chance, .. } = &mut *draw;
-        Some(runnable.swap_remove(chance.usize(..runnable.len())))
+        let Draw { runnable, chance, even_draws, .. } = &mut *draw;
+        let is_even = chance.u64(..*even_draws) == 0;
+        runnable.swap_remove_front(if is_even { chance.usize(..runnable.len()) } else { 0 })
     }
 }
 
@@ -137,9 +157,12 @@ impl Draw {
     fn turn_length(&mut self, has_blocked: bool) -> u64 {
         self.preemptions = if has_blocked { self.preemptions / 2 } else { self.preemptions + 1 };
         if self.runnable.len() == 1 {
-            (self.mean_turn, self.preemptions) = (TURNS[self.chance.usize(..TURNS.len())], 0);
+            let mut one_of = |all: &[u64]| all[self.chance.usize(..all.len())];
+            (self.mean_turn, self.even_draws) = (one_of(&TURNS), one_of(&EVEN_DRAWS));
+            self.preemptions = 0;
         }
-        self.chance.u64(..2 * self.mean_turn * (1 + self.preemptions / PATIENT_AFTER) - 1)
+        let mean = self.mean_turn * (1 + self.preemptions / PATIENT_AFTER);
+        self.chance.u64(..2 * mean * PROLOGUES_IN_A_POLL)
     }
 }
 
@@ -151,7 +174,7 @@ impl Scheduler {
     /// Counts a poll of a seeded runtime, and says whether it ends the goroutine's turn. A thread of
     /// the host has no turns: it leaves its call to the worker at once.
     #[inline]
-    pub fn count_poll(self: &Arc<Self>) -> bool {
+    pub fn count_poll(self: &Arc<Self>, is_prologue: bool) -> bool {
         let has_woken = self.with_local(|local| local.station.has_next());
         let (Some(seeded), Some(has_woken)) = (&self.seeded, has_woken) else { return true };
         if self.virtual_clock().pass_poll().0 >= seeded.turn_ends.load(Relaxed) {
@@ -160,8 +183,9 @@ impl Scheduler {
         if !has_woken && !seeded.has_work() && self.global.is_empty() {
             return false;
         }
-        let left = seeded.polls_left.load(Relaxed);
-        seeded.polls_left.store(left.saturating_sub(1), Relaxed);
-        left == 0
+        let left = seeded.prologues_left.load(Relaxed);
+        let left = left.checked_sub(if is_prologue { 1 } else { PROLOGUES_IN_A_POLL });
+        seeded.prologues_left.store(left.unwrap_or(0), Relaxed);
+        left.is_none()
     }
 }
