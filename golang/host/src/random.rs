@@ -1,6 +1,8 @@
-//! Seeds for `math/rand`.
+//! Seeds for `math/rand`, and short reads for `crypto/rand`.
 
 mod cooked;
+#[cfg(target_os = "linux")]
+mod reserve;
 
 use gort_runtime::Extern;
 
@@ -8,7 +10,12 @@ use self::cooked::COOKED;
 use crate::binding::quick;
 
 pub fn externs() -> Vec<Extern> {
-    vec![quick("random_word", || fastrand::u64(..)), quick("random_seed", seed)]
+    vec![
+        quick("random_word", || fastrand::u64(..)),
+        quick("random_seed", seed),
+        #[cfg(target_os = "linux")]
+        quick("random_reserve", reserve::fill),
+    ]
 }
 
 /// Fills the lagged Fibonacci generator's state as Go does: with Park and Miller's generator, three
