@@ -66,6 +66,15 @@ pub(crate) fn poll_or_return() -> Vec<u8> {
     [&poll_test(1)[..], &[RETURN], &ASK_FOR_POLL].concat()
 }
 
+/// Turns the `movzx` of a byte that `code` starts with into a `prefetcht0` of the same place.
+pub(crate) fn make_prefetch(code: &mut [u8]) {
+    let [prefix @ 0x40..=0x4F, 0x0F, opcode @ 0xB6, operands, ..] = code else {
+        unreachable!("this version of Cranelift loads a byte with `movzx`")
+    };
+    // The bits that named a register now choose among the prefetches.
+    (*prefix, *opcode, *operands) = (*prefix & !0b1100, 0x18, *operands & !0b11_1000 | 0b00_1000);
+}
+
 /// Code that loads the arguments of the service `fault`.
 pub(crate) fn fault_arguments(code: u64) -> Vec<u8> {
     let [first, second] = [FAULT_OPERANDS, FAULT_OPERANDS + WORD as i32].map(i32::to_le_bytes);

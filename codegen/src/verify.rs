@@ -247,7 +247,9 @@ impl Verifier<'_> {
             Op::Hide => signature(&[Ptr], &[Ptr]),
             Op::TryNewBytes => signature(&[I64], &[Ptr]),
             Op::PoolSeat => signature(&[], &[I8]),
+            Op::Noise => signature(&[], &[I64]),
             Op::Offset => signature(&[Ptr, I64], &[Ptr]),
+            Op::Prefetch => signature(&[Ptr, I64], &[]),
             Op::Load => signature(&[Ptr, I64], &[result(ANY)?])
                 .and_then(|()| self.access(operands, results[0], false)),
             Op::Store => signature(&[Ptr, I64, operand(2, ANY)?], &[])

@@ -129,6 +129,8 @@ ops! {
     Copy "copy",
     /// `layout, address`: fills it with zeros.
     Clear "clear",
+    /// `address, offset`: starts to bring that place into the cache. It need not be valid.
+    Prefetch "prefetch",
     /// `address`. Atomics are sequentially consistent, and work on aligned integers and pointers.
     AtomicLoad "atomic_load",
     /// `address, value`: the old value.
@@ -144,11 +146,13 @@ ops! {
 
     /// `layout`: a zeroed object in the heap.
     New "new",
-    /// `bytes`: a zeroed object with no pointers, of 1 to 128 bytes, or null if that would take a call.
+    /// `bytes`: a zeroed object with no pointers, of 1 to 512 bytes, or null if that would take a call.
     TryNewBytes "try_new_bytes",
     /// An `i8` that picks this thread's private slots from the table that a pool's object starts with.
     /// It holds until the goroutine can next stop.
     PoolSeat "pool_seat",
+    /// An `i64` whose top bits vary from one use to the next. It is cheap, and easy to predict.
+    Noise "noise",
     /// `function, captures...`: an object in the heap that has a word for each operand. The function
     /// takes it as its first parameter, and loads capture `n` from offset `8 + 8n`. Nothing may write to it.
     Closure "closure",

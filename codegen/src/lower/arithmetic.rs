@@ -3,11 +3,11 @@
 use std::cmp::Ordering;
 
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
-use cranelift_codegen::ir::types::{I8, I32};
+use cranelift_codegen::ir::types::{I8, I32, I128};
 use cranelift_codegen::ir::{self as clif, InstBuilder, MemFlagsData, Value};
 
 use super::body::{Lowering, machine_type};
-use crate::{Op, Operand, Type};
+use crate::{Inst, Op, Operand, Type};
 
 impl Lowering<'_, '_> {
     /// A divisor has been checked for zero.
@@ -67,6 +67,29 @@ impl Lowering<'_, '_> {
             (Op::Bitcast, _) => ins.bitcast(to, MemFlagsData::new(), x),
             _ => unreachable!("{op:?} has been expanded, or is lowered elsewhere"),
         }
+    }
+
+    /// If the two give the halves of one product, it does both with one multiplication, and says so.
+    pub fn multiply_wide(&mut self, first: &Inst, second: &Inst) -> bool {
+        let [low, high] = match (first.op, second.op) {
+            (Op::Mul, Op::MulHighU) => [first, second],
+            (Op::MulHighU, Op::Mul) => [second, first],
+            _ => return false,
+        }
+        .map(|inst| inst.results[0]);
+        let is_pair = first.operands == second.operands
+            && low != high
+            && !second.operands.contains(&first.results[0].into())
+            && self.function[low].ty == Type::I64;
+        if is_pair {
+            let factors = self.values(&first.operands);
+            let [x, y] = [0, 1].map(|index| self.builder.ins().uextend(I128, factors[index]));
+            let product = self.builder.ins().imul(x, y);
+            let halves = self.builder.ins().isplit(product);
+            self.define(low, halves.0);
+            self.define(high, halves.1);
+        }
+        is_pair
     }
 
     /// The processor traps on the least integer over -1, where we wrap.

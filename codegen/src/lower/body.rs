@@ -159,10 +159,15 @@ impl<'a, 'b> Lowering<'a, 'b> {
         (self.here, self.globals, self.block) = (whereabouts, None, id);
         let (block, liveness) = (&self.function[id], self.liveness);
         let mut stops = liveness.at_stops[id.index()].iter();
-        for inst in &block.insts {
+        let mut insts = block.insts.iter();
+        while let Some(inst) = insts.next() {
             self.place = (inst.line, inst.inlined);
+            if insts.as_slice().first().is_some_and(|next| self.multiply_wide(inst, next)) {
+                insts.next();
+                continue;
+            }
             let live = liveness.stop(inst).and_then(|_| stops.next());
-            self.lower_inst(inst, live);
+            self.lower_inst(inst, live, insts.as_slice());
         }
         self.lower_exit(block.exit.as_ref().expect("the verifier has seen that it ends"));
         self.build_bridges();
@@ -193,7 +198,7 @@ impl<'a, 'b> Lowering<'a, 'b> {
     }
 
     /// `live` is there for an instruction that can stop.
-    fn lower_inst(&mut self, inst: &Inst, live: Option<&'a FixedBitSet>) {
+    fn lower_inst(&mut self, inst: &Inst, live: Option<&'a FixedBitSet>, following: &[Inst]) {
         let operands = &inst.operands[..];
         let stops = || live.expect("this can stop");
         let ty = inst.results.first().map(|&var| self.function[var].ty);
@@ -213,8 +218,10 @@ impl<'a, 'b> Lowering<'a, 'b> {
             }
             Op::Store => return self.store(operands),
             Op::Copy => return self.copy(operands),
-            Op::Clear => return self.clear(operands),
+            Op::Clear => return self.clear(operands, following),
+            Op::Prefetch => return self.prefetch(operands),
             Op::TryNewBytes => self.try_new_bytes(operands[0]),
+            Op::Noise => self.noise(),
             Op::PoolSeat => {
                 let seat = self.thread_word(gort_runtime::abi::POOL_SEAT);
                 self.builder.ins().ireduce(machine_type(Type::I8), seat)

@@ -11,7 +11,7 @@ use cranelift_codegen::ir::{
 use cranelift_codegen::isa::CallConv;
 use fixedbitset::FixedBitSet;
 use gort_runtime::abi::{
-    CURSORS, Cursor, FAULT_OPERANDS, FaultCode, INTERRUPT, LIMIT, POLL, SCRATCH,
+    CURSORS, Cursor, FAULT_OPERANDS, FaultCode, INTERRUPT, LIMIT, NOISE, POLL, SCRATCH,
 };
 use smallvec::SmallVec;
 
@@ -71,6 +71,16 @@ impl<'a> Lowering<'a, '_> {
     pub fn thread_word(&mut self, offset: i32) -> Value {
         let thread = self.builder.ins().get_pinned_reg(I64);
         self.builder.ins().load(I64, plain(), thread, offset)
+    }
+
+    /// A step of the thread's linear congruential generator, which has Knuth's multiplier.
+    pub fn noise(&mut self) -> Value {
+        let last = self.thread_word(NOISE);
+        let product = self.builder.ins().imul_imm_s(last, 6_364_136_223_846_793_005);
+        let (next, thread) =
+            (self.builder.ins().iadd_imm_s(product, 1), self.builder.ins().get_pinned_reg(I64));
+        self.builder.ins().store(plain(), next, thread, NOISE);
+        next
     }
 
     /// Emits one call, marked so that its return address can be given a map.
@@ -254,15 +264,21 @@ impl<'a> Lowering<'a, '_> {
         self.define(result, allocated);
     }
 
-    /// See [`Bump::EVEN_LIMIT`](gort_runtime::abi::Bump::EVEN_LIMIT).
+    /// It finds the cursor as [`Bump::pointer_free`](gort_runtime::abi::Bump::pointer_free) says.
     pub fn try_new_bytes(&mut self, bytes: Operand) -> Value {
         let (bytes, cursors) = (self.value(bytes), self.thread_word(CURSORS));
         let last = self.builder.ins().iadd_imm_s(bytes, -1);
-        let index = self.builder.ins().ushr_imm_u(last, 3);
+        let (at_least, most) = (self.builder.ins().bor_imm_u(last, 64), self.value(60.into()));
+        let zeros = self.builder.ins().clz(at_least);
+        let step = self.builder.ins().isub(most, zeros);
+        let (steps, row) =
+            (self.builder.ins().ushr(last, step), self.builder.ins().iadd_imm_s(step, -3));
+        let row = self.builder.ins().imul_imm_s(row, 8);
+        let (index, steps) =
+            (self.builder.ins().iadd(row, steps), self.builder.ins().iadd_imm_s(steps, 1));
         let offset = self.builder.ins().imul_imm_s(index, size_of::<Cursor>() as i64);
-        let (cursor, last) =
-            (self.builder.ins().iadd(cursors, offset), self.builder.ins().bor_imm_u(last, 7));
-        let stride = self.builder.ins().iadd_imm_s(last, 1);
+        let (cursor, stride) =
+            (self.builder.ins().iadd(cursors, offset), self.builder.ins().ishl(steps, step));
         self.bump(cursor, 0, stride, |this| this.value(Operand::NULL))
     }
 

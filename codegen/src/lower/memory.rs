@@ -1,17 +1,23 @@
 //! Loads, stores, copies and atomics.
 
+use std::ops::Range;
+
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I8, I8X16, I16, I32, I64};
-use cranelift_codegen::ir::{self as clif, AtomicRmwOp, InstBuilder, MemFlagsData, Value};
+use cranelift_codegen::ir::{
+    self as clif, AtomicRmwOp, InstBuilder, MemFlagsData, TrapCode, Value,
+};
 use gort_runtime::abi::ALONE;
 
 use super::body::{Lowering, machine_type};
 use crate::ir::WORD;
-use crate::{Layout, Op, Operand, Service, Type};
+use crate::{Inst, Layout, Op, Operand, Service, Type};
 
 /// Up to these sizes, it is done without a call.
 const INLINE_COPY: usize = 128;
 const INLINE_CLEAR: usize = 256;
+
+pub(super) const PREFETCH: TrapCode = TrapCode::unwrap_user(2);
 
 /// Checks are explicit, so no access traps. None may be moved, since its address may be in the stack.
 pub(super) fn plain() -> MemFlagsData {
@@ -99,14 +105,44 @@ impl<'a> Lowering<'a, '_> {
         }
     }
 
-    pub fn clear(&mut self, operands: &[Operand]) {
+    /// It leaves out the start of a slot, as far as the `following` instructions store there at once.
+    pub fn clear(&mut self, operands: &[Operand], following: &[Inst]) {
         let size = self.overwriting(operands).size();
-        self.zero(operands[1], size);
+        let mut stored = 0;
+        for inst in following.iter().filter(|_| matches!(operands[1], Operand::Slot(_))) {
+            match (inst.op, &inst.operands[..]) {
+                (Op::Store, &[to, Operand::Const(_, offset), value])
+                    if to == operands[1] && offset == stored as u64 =>
+                {
+                    stored += self.function.type_of(value).size()
+                }
+                (op, _) if op.only_computes() && self.liveness.stop(inst).is_none() => {}
+                _ => break,
+            }
+        }
+        self.zero(operands[1], if stored < size { stored / WORD * WORD } else { size }..size);
     }
 
-    fn zero(&mut self, place: Operand, size: usize) {
+    /// A load that [`Compiler`](super::Compiler) finds by its trap code, and makes a prefetch.
+    pub fn prefetch(&mut self, operands: &[Operand]) {
+        let (base, offset) = self.address(operands[0], operands[1]);
+        self.builder.ins().load(
+            I8,
+            MemFlagsData::new().with_trap_code(Some(PREFETCH)),
+            base,
+            offset,
+        );
+    }
+
+    fn zero(&mut self, place: Operand, bytes: Range<usize>) {
+        let size = bytes.len();
         if size > INLINE_CLEAR {
-            return self.service(Service::ZeroBytes, &[place, (size as i64).into()], &[], None);
+            return self.service(
+                Service::ZeroBytes,
+                &[place, (bytes.end as i64).into()],
+                &[],
+                None,
+            );
         }
         let base = self.base(place);
         for (offset, ty) in pieces(size, if size <= 8 * WORD { I64 } else { I8X16 }) {
@@ -117,7 +153,7 @@ impl<'a> Lowering<'a, '_> {
                 }
                 _ => self.builder.ins().iconst(ty, 0),
             };
-            self.builder.ins().store(plain(), zero, base, offset);
+            self.builder.ins().store(plain(), zero, base, bytes.start as i32 + offset);
         }
     }
 
@@ -125,7 +161,7 @@ impl<'a> Lowering<'a, '_> {
         let liveness = self.liveness;
         for slot in liveness.slots_to_clear() {
             let last = self.module[self.function[slot].layout].pointers().last();
-            self.zero(slot.into(), last.map_or(0, |word| (word + 1) * WORD));
+            self.zero(slot.into(), 0..last.map_or(0, |word| (word + 1) * WORD));
         }
     }
 

@@ -173,6 +173,9 @@ impl Compiler<'_> {
             maps: described.maps,
             slot_names: described.slot_names,
         };
+        for load in buffer.traps().iter().filter(|trap| trap.code == memory::PREFETCH) {
+            crate::arch::make_prefetch(&mut compiled.code[load.offset as usize..]);
+        }
         polls::shorten(&mut compiled);
         Ok(compiled)
     }

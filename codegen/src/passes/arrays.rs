@@ -1,12 +1,13 @@
 //! Allocating arrays without a call: any whose length is constant, and short ones with no pointers.
 
-use gort_runtime::abi::Bump;
-
 use super::Piece;
 use crate::{Block, Builder, Inst, Op, Operand, Service};
 
 /// A longer array would cost more to describe than its call does.
 const MAX_CONSTANT_BYTES: usize = 4096;
+
+/// A cursor has room for too few of any larger objects.
+const MAX_INLINE_BYTES: usize = 512;
 
 fn is_array(inst: &Inst) -> bool {
     inst.op == Op::Service(Service::NewArray)
@@ -36,10 +37,10 @@ fn allocate(builder: &mut Builder, inst: Inst) -> Option<Inst> {
             let whole = builder.module.layout(whole);
             builder.assign(&[array], Op::New, (whole,));
         }
-        Operand::Var(_) if !has_pointers && size <= Bump::EVEN_LIMIT / 2 => {
+        Operand::Var(_) if !has_pointers && size <= MAX_INLINE_BYTES / 2 => {
             let [short, long, after] = [(); 3].map(|()| builder.new_block());
             let last = builder.value(Op::Sub, (len, 1));
-            let is_short = builder.value(Op::LtU, (last, (Bump::EVEN_LIMIT / size) as i64));
+            let is_short = builder.value(Op::LtU, (last, (MAX_INLINE_BYTES / size) as i64));
             builder.branch(is_short, short, long);
             builder.block = short;
             let bytes = builder.value(Op::Mul, (len, size as i64));

@@ -5,7 +5,9 @@ use crate::{Block, BlockId, Exit, Function, Op};
 
 /// The instructions of the longest test that is repeated at the end of its loop.
 const MAX_TEST: usize = 6;
-/// Those of the longest loop that is unrolled.
+/// The most places that it is repeated in.
+const MAX_LATCHES: usize = 3;
+/// The instructions of the longest loop that is unrolled.
 const MAX_UNROLLED: usize = 14;
 const UNROLLING: usize = 2;
 
@@ -22,23 +24,25 @@ pub(super) fn reshape(function: &mut Function) {
     let flow = Flow::new(function);
     for &header in &flow.order {
         let body = flow.loop_at(header);
-        let &[latch] = &Vec::from_iter(
-            flow.predecessors(header).iter().filter(|&from| body.contains(from)),
-        )[..] else {
-            continue;
-        };
+        let latches =
+            Vec::from_iter(flow.predecessors(header).iter().filter(|&from| body.contains(from)));
+        let test = &function[header];
         let leaves = function[header].targets().iter().any(|target| !body.contains(target));
-        let (test, end) = (&function[header], &function[*latch]);
-        let can_share_pad = test.unwind == end.unwind
-            || test.unwind.is_none() && test.insts.iter().all(|inst| inst.op.is_comparison());
+        let can_take_test = |end: &Block| {
+            let can_share_pad = test.unwind == end.unwind
+                || test.unwind.is_none() && test.insts.iter().all(|inst| inst.op.is_comparison());
+            can_share_pad && end.exit == Some(Exit::Jump(header))
+        };
         if leaves
-            && end.exit == Some(Exit::Jump(header))
-            && can_share_pad
+            && latches.len() <= MAX_LATCHES
+            && latches.iter().all(|&&latch| can_take_test(&function[latch]))
             && is_straight(test, MAX_TEST)
         {
             let Block { insts, exit, .. } = test.clone();
-            function[*latch].insts.extend(insts);
-            function[*latch].exit = exit;
+            for &latch in latches {
+                function[latch].insts.extend_from_slice(&insts);
+                function[latch].exit = exit.clone();
+            }
         }
     }
     function.block_ids().for_each(|id| unroll(function, id));

@@ -2,6 +2,7 @@
 //! `closure` or extern, no call that needs more than the registers, and no loop without a poll.
 
 mod arrays;
+mod clears;
 mod closures;
 mod defers;
 mod loops;
@@ -36,10 +37,11 @@ pub(crate) fn run(module: &mut Module) -> Plan {
         optimize::run(module, &roots, expand_defers);
     }
 
-    let mut maps = maps::Maps::default();
+    let (mut maps, mut clears) = (maps::Maps::default(), clears::Clears::default());
     let expand = |module: &mut Module, id| {
         closures::expand(&mut module.define(id));
         if !module.unoptimized {
+            clears.put_off(module, id);
             maps.expand(&mut module.define(id));
         }
         wide::expand(&mut module.define(id));

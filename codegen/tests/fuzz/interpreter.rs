@@ -238,7 +238,7 @@ impl<'a> Interpreter<'a> {
             (Op::Check, &[0, code, x, y]) => {
                 return Err(Fault::Check { code: code as u32, operands: [x as i64, y as i64] });
             }
-            (Op::CheckNil | Op::CheckIndex | Op::Check | Op::Poll, _) => {}
+            (Op::CheckNil | Op::CheckIndex | Op::Check | Op::Poll | Op::Prefetch, _) => {}
             (Op::Service(Service::Collect | Service::Gosched), _) => {}
             (Op::Service(Service::Panic), &[kind, data]) => {
                 return Err(Fault::Value([kind as usize, data as usize]));

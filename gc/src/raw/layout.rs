@@ -40,6 +40,15 @@ pub(super) struct Pattern {
 }
 
 impl Layout {
+    /// How many of these fit in the slot that an array of `len` gets.
+    #[inline]
+    pub fn capacity(&self, len: usize) -> usize {
+        let size = self.size();
+        size.checked_mul(len)
+            .and_then(|bytes| super::size_class::usable_size(bytes).checked_div(size))
+            .unwrap_or(len)
+    }
+
     /// A layout in which word `i` is a pointer if bit `i` is set. Missing bits count as clear.
     ///
     /// # Panics

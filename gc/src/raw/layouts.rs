@@ -3,7 +3,7 @@
 //! Entries are only appended and never move, so reading takes no lock, and spans may point to them.
 
 use super::layout::{DropFn, Layout, Scan};
-use super::size_class::{SizeClass, usable_size};
+use super::size_class::SizeClass;
 use parking_lot::Mutex;
 use std::collections::HashMap;
 use std::fmt;
@@ -25,11 +25,11 @@ pub struct Bump {
 }
 
 impl Bump {
-    /// Up to this many bytes with no pointers, the cursor for `n` words has the index `n - 1`.
-    pub const EVEN_LIMIT: usize = 128;
-
     /// The bump for `bytes` with no pointers, which is the same in every table of layouts. `None`
     /// if that is zero or large.
+    ///
+    /// Code may work it out. With `step = ((bytes - 1) | 64).ilog2() - 3` and `n = (bytes - 1) >> step`,
+    /// the cursor is `8 * (step - 3) + n`, and the stride is `(n + 1) << step`.
     #[inline]
     pub fn pointer_free(bytes: usize) -> Option<Self> {
         SizeClass::of(bytes).map(|class| Self { cursor: class.index(), stride: class.size() })
@@ -112,8 +112,7 @@ impl Layouts {
     /// How many elements fit in the slot that an array of `len` gets.
     #[inline]
     pub fn capacity(&self, element: LayoutId, len: usize) -> usize {
-        let size = self.get(element).size();
-        size.checked_mul(len).and_then(|bytes| usable_size(bytes).checked_div(size)).unwrap_or(len)
+        self.get(element).capacity(len)
     }
 
     #[inline]

@@ -6,7 +6,7 @@ use super::layout::Scan;
 use super::layouts::{Entry, ShapeId};
 use super::size_class::BLOCK;
 use super::span::Plan;
-use super::{AllocError, Bump, Heap, HeapAddr, LayoutId, Stats};
+use super::{AllocError, Bump, Heap, HeapAddr, Layout, LayoutId, Stats};
 use std::cell::Cell;
 use std::fmt;
 use std::ptr::NonNull;
@@ -198,6 +198,12 @@ impl Mutator {
             Some(object) => Ok(object),
             None => self.alloc_slowly(id, bytes, bump, may_ask),
         }
+    }
+
+    /// The layout that `id` names, found more quickly than in the heap's table.
+    #[inline]
+    pub fn layout(&self, id: LayoutId) -> &Layout {
+        &self.entry(id).layout
     }
 
     #[inline(always)]

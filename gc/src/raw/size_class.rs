@@ -93,9 +93,11 @@ mod tests {
             assert!(class.0 == 0 || SizeClass(class.0 - 1).size() < bytes);
             assert!(class.size().trailing_zeros() >= bytes.trailing_zeros());
         }
-        for bytes in 1..=crate::raw::Bump::EVEN_LIMIT {
-            let class = SizeClass::of(bytes).unwrap();
-            assert_eq!((class.index(), class.size()), ((bytes - 1) / 8, bytes.next_multiple_of(8)));
+        for bytes in 1..=LARGEST {
+            let (class, step) =
+                (SizeClass::of(bytes).unwrap(), ((bytes - 1) | 64).ilog2() as usize - 3);
+            let n = (bytes - 1) >> step;
+            assert_eq!((class.index(), class.size()), (8 * (step - 3) + n, (n + 1) << step));
         }
         assert_eq!((SizeClass::of(0), SizeClass::of(LARGEST + 1)), (None, None));
         assert!(SizeClass::all().all(|class| class.blocks() <= 8));

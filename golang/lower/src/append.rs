@@ -134,8 +134,9 @@ impl Body<'_, '_> {
         let is_full = self.op(Op::LtU, (slice.parts[2], len));
         self.rarely(is_full, |this| {
             let shape = this.shape(element);
+            let has_pointers = this.code.module[shape.layout].has_pointers();
             let grown = this.runtime(
-                "growSlice",
+                if has_pointers { "growSlice" } else { "growPlainSlice" },
                 [&slice.parts[..], &[len, shape.layout.into(), int(shape.size)]].concat(),
             );
             this.store(

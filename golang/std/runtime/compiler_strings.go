@@ -10,11 +10,34 @@ import (
 
 // growSlice moves a slice to an array that has room for wanted elements of the given layout and size.
 func growSlice(old unsafe.Pointer, length, capacity, wanted, layout, size int) (unsafe.Pointer, int) {
-	if wanted < 0 || size != 0 && wanted > 1<<46/size {
+	// Small numbers need no division.
+	if uint(wanted|size) > 1<<23 && (wanted < 0 || size != 0 && wanted > 1<<46/size) {
 		panic(plainError("runtime error: growslice: len out of range"))
 	}
 	return abi.Grow(old, length, capacity, wanted, layout, size)
 }
+
+// growPlainSlice is growSlice for elements with no pointers. A short array then needs no service.
+//
+//go:noinline
+func growPlainSlice(old unsafe.Pointer, length, capacity, wanted, layout, size int) (unsafe.Pointer, int) {
+	// Up to this size, every number of words is a size class.
+	const short = 128
+	if grown := max(2*capacity, wanted); uint(wanted) <= short && uint(grown*size-1) < short {
+		bytes := (grown*size + 7) &^ 7
+		if array := tryNewBytes(bytes); array != nil {
+			moveData(array, old, length*size)
+			return array, int(uint32(bytes) / uint32(size))
+		}
+	}
+	return growSlice(old, length, capacity, wanted, layout, size)
+}
+
+//go:gort op try_new_bytes
+func tryNewBytes(bytes int) unsafe.Pointer
+
+//go:gort op move_data
+func moveData(to, from unsafe.Pointer, bytes int)
 
 // linkTable sets the pointers in a copy of a long literal that lead to its own parts.
 //

@@ -23,23 +23,23 @@ use std::ptr::NonNull;
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(C)]
 pub struct Cursor {
-    epoch: u32,
+    pub(super) epoch: u32,
     /// The table had `1 << level` heads when the cursor opened, rounded down.
     level: u32,
     family: u32,
-    families_left: u32,
+    pub(super) families_left: u32,
     depth: u32,
     branch: u32,
     /// The slot is `step + offset`, modulo 8.
     step: u32,
-    offset: u32,
+    pub(super) offset: u32,
     /// A bit for each later step of the present head that was occupied when the table had `heads`.
     seen: u32,
     heads: u32,
     /// Whether any chain of the family was seen to go on below `depth`.
     deeper: bool,
     /// The buckets of the [`Stretch`] that starts here, if one is out.
-    stretched: u8,
+    pub(super) stretched: u8,
 }
 
 /// A cursor's next entries, in up to eight buckets whose bodies lie in a row. Whoever holds it can

@@ -8,11 +8,13 @@
 //! | Adding | it is a miss, a tag is zero, and `len < grow_at` | Set that tag, and count the entry |
 //! | Removing | it is a hit, `next` is zero, and `len > shrink_below` | Zero the tag, and count it |
 //!
-//! In a table whose mask is zero, the hash is the key's fingerprint.
+//! In a table whose mask is zero, the hash is the key's fingerprint. A cursor that holds all its
+//! entries as a [`Stretch`](super::Stretch) is then zeros, except that it has the table's epoch and
+//! the stretch's offset, and that one family is left and one bucket is stretched.
 
-use super::Table;
 use super::bucket::Header;
 use super::regions::Region;
+use super::{Cursor, Table};
 use std::mem::offset_of;
 
 pub use crate::hash::{GOLDEN, MEDIUM, SHORT, SPREAD};
@@ -35,6 +37,18 @@ pub const LEN: usize = offset_of!(Table, len);
 pub const GROW_AT: usize = offset_of!(Table, plan.grow_at);
 /// In a table: a `usize`.
 pub const SHRINK_BELOW: usize = offset_of!(Table, plan.shrink_below);
+
+/// In a table: a `u32`.
+pub const EPOCH: usize = offset_of!(Table, epoch);
+
+/// In a cursor: a `u32`.
+pub const CURSOR_EPOCH: usize = offset_of!(Cursor, epoch);
+/// In a cursor: a `u32`.
+pub const CURSOR_OFFSET: usize = offset_of!(Cursor, offset);
+/// In a cursor: a `u32`.
+pub const CURSOR_FAMILIES: usize = offset_of!(Cursor, families_left);
+/// In a cursor: a `u8`.
+pub const CURSOR_STRETCHED: usize = offset_of!(Cursor, stretched);
 
 /// The size of a header.
 pub const HEADER: usize = size_of::<Header>();

@@ -43,6 +43,9 @@ pub const POOL_SEAT: i32 = offset_of!(Anchor, pool_seat) as i32;
 /// Two words in which code may leave the operands of a fault, so that its checks need no registers.
 pub const FAULT_OPERANDS: i32 = offset_of!(Anchor, fault_operands) as i32;
 
+/// A word in which code may keep the state of a random generator.
+pub const NOISE: i32 = offset_of!(Anchor, machine.noise) as i32;
+
 /// The type of a value in a register.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[allow(missing_docs, reason = "the names say it")]

@@ -101,6 +101,8 @@ pub struct Machine {
     pub limit: AtomicUsize,
     /// Carries the argument and the result of [`pause`].
     pub scratch: AtomicU64,
+    /// Belongs to compiled code, for cheap random choices.
+    pub noise: AtomicU64,
     host_sp: AtomicUsize,
     context: AtomicPtr<Context>,
     owner: AtomicPtr<()>,
@@ -204,6 +206,7 @@ impl Machine {
         Self {
             limit: AtomicUsize::new(0),
             scratch: AtomicU64::new(0),
+            noise: AtomicU64::new(0),
             host_sp: AtomicUsize::new(0),
             context: AtomicPtr::default(),
             owner: AtomicPtr::default(),

@@ -3,11 +3,91 @@
 use std::mem::offset_of;
 
 use gort_runtime::abi::MapCursor;
-use gort_runtime::abi::maps::{HEADER, MOVED, SLOTS, TAGS, VERSION};
+use gort_runtime::abi::maps::*;
 
-use crate::Type::{I8, I64, Ptr};
+use crate::Type::{I8, I32, I64, Ptr};
 use crate::ir::WORD;
-use crate::{Builder, Op, Operand, Service, Var};
+use crate::{Builder, Layout, Op, Operand, Service, Var};
+
+/// The low seven bits of each of eight tags.
+const LOW_BITS: i64 = 0x7f7f_7f7f_7f7f_7f7f;
+/// A product with this has the top bit of each byte in its own top byte.
+const GATHER: i64 = 0x0002_0408_1020_4081;
+
+/// A map that is empty or has one bucket needs no service.
+pub(super) fn open(builder: &mut Builder, cursor: Operand, map: Operand) {
+    let [slow, empty, done] = [(); 3].map(|()| builder.new_block());
+    let whole = builder.module.layout(Layout::map_cursor());
+    let is_clear =
+        builder.current().insts.last().is_some_and(|inst| {
+            inst.op == Op::Clear && inst.operands[..] == [whole.into(), cursor]
+        });
+    if !is_clear {
+        builder.effect(Op::Clear, (whole, cursor));
+    }
+    builder.require(Op::Ne, map, Operand::NULL, empty);
+    let mask = builder.field(I32, map, TABLE + MASK);
+    builder.require(Op::Eq, mask, Operand::constant(I32, 0), slow);
+    let [written, unusual] = [IS_BEING_WRITTEN, IS_UNUSUAL].map(|at| builder.field(I8, map, at));
+    let needs_service = builder.value(Op::Or, (written, unusual));
+    builder.require(Op::Eq, needs_service, Operand::constant(I8, 0), slow);
+    let header = builder.field(Ptr, map, TABLE + HEADERS);
+    let tags = builder.field(I64, header, TAGS);
+    builder.require(Op::Ne, tags, 0, empty);
+
+    let token = builder.field(I64, map, TOKEN);
+    let lacks_token = builder.value(Op::Eq, (token, 0));
+    builder.when(lacks_token, |builder| builder.set_field(map, TOKEN, header));
+    let (noise, seed) = (builder.value(Op::Noise, ()), builder.field(I64, map, SEED));
+    let random = builder.value(Op::Xor, (noise, seed));
+    let offset = builder.value(Op::ShrU, (random, i64::from(u64::BITS - SLOTS.ilog2())));
+    let back = builder.value(Op::Mul, (offset, -8));
+    let tags = builder.value(Op::RotateLeft, (tags, back));
+    let steps = [
+        (Op::And, LOW_BITS.into()),
+        (Op::Add, LOW_BITS.into()),
+        (Op::Or, Operand::from(tags)),
+        (Op::And, (!LOW_BITS).into()),
+        (Op::Mul, GATHER.into()),
+        (Op::ShrU, 56.into()),
+    ];
+    let entries = steps.into_iter().fold(tags, |bits, (op, with)| builder.value(op, (bits, with)));
+
+    let (kind, keys) = (builder.field(Ptr, map, KIND), builder.field(I64, map, TABLE + BODIES));
+    let [key_size, value_size, to_values] = SIZES.map(|at| builder.field(I64, kind, at));
+    let (values, version) =
+        (builder.value(Op::Add, (keys, to_values)), builder.field(I64, map, VERSION));
+    let (epoch, short_offset) =
+        (builder.field(I32, map, TABLE + EPOCH), builder.typed(I32, Op::Convert, (offset,)));
+    let fields: [(_, Operand); _] = [
+        (offset_of!(MapCursor, map), map),
+        (CURSOR_TOKEN, header.into()),
+        (offset_of!(MapCursor, entries), entries.into()),
+        (offset_of!(MapCursor, version), version.into()),
+        (offset_of!(MapCursor, header), header.into()),
+        (offset_of!(MapCursor, keys), keys.into()),
+        (offset_of!(MapCursor, values), values.into()),
+        (offset_of!(MapCursor, offset), offset.into()),
+        (offset_of!(MapCursor, key_size), key_size.into()),
+        (offset_of!(MapCursor, value_size), value_size.into()),
+        (offset_of!(MapCursor, is_last), Operand::constant(I8, 1)),
+        (POSITION + CURSOR_EPOCH, epoch.into()),
+        (POSITION + CURSOR_OFFSET, short_offset.into()),
+        (POSITION + CURSOR_FAMILIES, Operand::constant(I32, 1)),
+        (POSITION + CURSOR_STRETCHED, Operand::constant(I8, 1)),
+    ];
+    fields.into_iter().for_each(|(at, value)| builder.set_field(cursor, at, value));
+    builder.jump(done);
+
+    builder.block = empty;
+    builder.set_field(cursor, offset_of!(MapCursor, is_last), Operand::constant(I8, 1));
+    builder.jump(done);
+
+    builder.block = slow;
+    builder.current().cold = true;
+    builder.effect(Service::MapRange, (cursor, map));
+    builder.fall_into(done);
+}
 
 pub(super) fn next(builder: &mut Builder, cursor: Operand, key: Var) {
     let (slow, spent, done) = (builder.cold_block(), builder.cold_block(), builder.new_block());

@@ -91,8 +91,13 @@ impl Kind {
         Some(Self { map_type: self.map_type, form: Form { fields, ..self.form } })
     }
 
-    pub fn is_small(&self) -> bool {
-        self.form.fields.len() <= MAX_SMALL && self.part_types().all(|ty| ty == I64)
+    /// About how much code a search takes, where that for a few words is 1.
+    pub fn cost(&self) -> usize {
+        match self.form.fields[..] {
+            ref fields if fields.len() <= MAX_SMALL && self.part_types().all(|ty| ty == I64) => 1,
+            [(_, Field::Text)] => 5,
+            _ => usize::from(u16::MAX),
+        }
     }
 
     /// Whether some keys are refused, by a nil map too.

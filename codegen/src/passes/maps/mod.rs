@@ -1,7 +1,7 @@
 //! The commonest cases of the operations on maps, without a service.
 //!
 //! [`gort_runtime::abi::maps`] says what code may do. Whatever it may not is left to the service, on
-//! a cold path. A search for a key of a few words is spelled out in a loop. Any other is a call of a
+//! a cold path. A search for a few words or a string is spelled out in a loop. Any other is a call of a
 //! function that is made once for its kind of map, since compiling takes time too.
 
 mod cursors;
@@ -17,7 +17,7 @@ use super::Piece;
 use crate::flow::Flow;
 use crate::{Block, BlockId, Builder, Function, FunctionId, Inst, Op, Operand, Service, Type, Var};
 
-/// The searches that are spelled out in one function.
+/// What the searches that are spelled out in one function may [cost](Kind::cost).
 const MAX_INLINED: usize = 12;
 
 #[derive(Default)]
@@ -27,7 +27,10 @@ pub(super) struct Maps {
 
 fn is_expanded(inst: &Inst) -> bool {
     use Service::*;
-    matches!(inst.op, Op::Service(MapFind | MapAssign | MapDelete | MapLen | MapNext | MapEnd))
+    matches!(
+        inst.op,
+        Op::Service(MapFind | MapAssign | MapDelete | MapLen | MapRange | MapNext | MapEnd)
+    )
 }
 
 impl Maps {
@@ -47,6 +50,12 @@ impl Maps {
                 };
                 match (inst.op, &inst.operands[..], inst.results.first()) {
                     (Op::Service(Service::MapLen), &[map], Some(&len)) => length(builder, map, len),
+                    // A seed decides the order of a loop only through the service.
+                    (Op::Service(Service::MapRange), &[cursor, map], _)
+                        if !builder.module.for_seeded_runs =>
+                    {
+                        cursors::open(builder, cursor, map)
+                    }
                     (Op::Service(Service::MapNext), &[cursor], Some(&key)) => {
                         cursors::next(builder, cursor, key)
                     }
@@ -57,8 +66,9 @@ impl Maps {
                         let result = result.copied();
                         let result = result.unwrap_or_else(|| builder.var(service.results()[0]));
                         let parts = kind.parts_at(builder, key);
-                        if in_loop[origin.index()] && kind.is_small() && inlined < MAX_INLINED {
-                            inlined += 1;
+                        let cost = kind.cost();
+                        if in_loop[origin.index()] && inlined + cost <= MAX_INLINED {
+                            inlined += cost;
                             search::emit(builder, service, &kind, [map, key], &parts, result);
                         } else {
                             let function = self.function(builder, service, &kind);

@@ -10,6 +10,8 @@ use crate::{BlockId, Builder, Op, Operand, Service, Var};
 /// A 1 in each of eight tags.
 const ONES: i64 = 0x0101_0101_0101_0101;
 
+const CACHE_LINE: usize = 64;
+
 /// A head, and what is looked for in it.
 struct Head<'a> {
     kind: &'a Kind,
@@ -63,10 +65,17 @@ pub(super) fn emit(
     });
     let head = Head::of(builder, kind, map, hash, give_up);
 
+    // A search that only reads may miss, and then needs no body. Branch prediction tells which is usual.
+    let adds = service == Service::MapAssign;
+    if adds {
+        head.prefetch_body(builder);
+    }
     let wanted = builder.value(Op::Mul, (head.tag, ONES));
     let differences = builder.value(Op::Xor, (head.tags, wanted));
     let bit = first_zero_byte(builder, differences, unmatched);
-    head.touch_body(builder);
+    if !adds {
+        head.prefetch_body(builder);
+    }
     let (stored, place) = head.slot(builder, bit);
     kind.compare(builder, &digests, stored, give_up);
     let outcome = match version.filter(|_| service == Service::MapDelete) {
@@ -132,9 +141,11 @@ impl<'a> Head<'a> {
         hash: Var,
         give_up: BlockId,
     ) -> Self {
-        let [mask, heads] = [MASK, HEADS].map(|at| builder.widened(I32, map, (TABLE + at) as i64));
-        let index = builder.value(Op::And, (hash, mask));
+        let [mask, heads] = [MASK, HEADS].map(|at| TABLE + at);
+        let (low, mask) = (builder.typed(I32, Op::Convert, (hash,)), builder.field(I32, map, mask));
+        let (index, heads) = (builder.value(Op::And, (low, mask)), builder.field(I32, map, heads));
         builder.require(Op::LtU, index, heads, give_up);
+        let index = builder.typed(I64, Op::ConvertU, (index,));
         let body_size = SLOTS * sizes(builder, kind).iter().sum::<usize>();
         let [header, body] = [(HEADERS, HEADER), (BODIES, body_size)].map(|(first, size)| {
             let first = builder.field(Ptr, map, TABLE + first);
@@ -166,14 +177,15 @@ impl<'a> Head<'a> {
         (key, if value_size == 0 { key } else { address(SLOTS * key_size, value_size) })
     }
 
-    /// Loads from the keys and the values, if either fill about one cache line. When a match is
-    /// predicted, they then arrive together with the tags. Only an atomic load is sure to be kept.
-    fn touch_body(&self, builder: &mut Builder) {
+    /// Fetches the keys and the values, if either fill few cache lines. They then arrive together with
+    /// the tags, and not after them.
+    fn prefetch_body(&self, builder: &mut Builder) {
         let [key_size, value_size] = sizes(builder, self.kind);
         for (start, size) in [(0, key_size), (SLOTS * key_size, value_size)] {
-            if (1..=WORD).contains(&size) {
-                let line = builder.value(Op::Offset, (self.body, start as i64));
-                builder.typed(I64, Op::AtomicLoad, (line,));
+            if size <= 2 * WORD {
+                for line in (start..start + SLOTS * size).step_by(CACHE_LINE) {
+                    builder.effect(Op::Prefetch, (self.body, line as i64));
+                }
             }
         }
     }

@@ -461,7 +461,13 @@ impl<'a> Writer<'a> {
             _ => (ty, vec![x]),
         };
         let target = self.target(Kind::Number(result));
-        self.code.assign(&[target], op, operands);
+        self.code.assign(&[target], op, &operands[..]);
+        if matches!(op, Mul | MulHighU) && ty.is_integer() {
+            // The other half of the product, as it is when both are wanted.
+            let other = self.target(Kind::Number(ty));
+            self.code.assign(&[other], if op == Mul { MulHighU } else { Mul }, operands);
+            self.note(other);
+        }
         self.note(target);
     }
 
@@ -601,7 +607,11 @@ impl<'a> Writer<'a> {
     fn rarity(&mut self) {
         match self.rng.usize(..8) {
             0 => self.code.effect(Service::Collect, ()),
-            1 => self.code.effect(Op::Poll, ()),
+            1 if self.rng.bool() => self.code.effect(Op::Poll, ()),
+            1 => {
+                let place = (self.read(Kind::Pointer(Reach::Any)), self.number(I64));
+                self.code.effect(Op::Prefetch, place);
+            }
             2 if self.rng.usize(..8) == 0 => self.code.effect(Service::Gosched, ()),
             2 | 3 => self.recover(),
             4 if self.code.current().unwind.is_none() => {

@@ -163,7 +163,9 @@ func Grow(old unsafe.Pointer, length, capacity, wanted, layout, size int) (unsaf
 	}
 	grown = roomFor(layout, max(grown, wanted))
 	array := newArray(layout, grown)
-	Move(array, old, uintptr(length*size))
+	if length > 0 {
+		Move(array, old, uintptr(length*size))
+	}
 	return array, grown
 }
 

@@ -12,7 +12,7 @@ use crate::compiled::processor::{Processor, Step};
 
 pub(super) unsafe fn new_array(processor: &mut Processor, [element, len, ..]: Words) -> Step {
     let element = LayoutId(element as u32);
-    let size = processor.world().heap.layouts().get(element).size() as i64;
+    let size = processor.seat().1.mutator.layout(element).size() as i64;
     if (len as i64) < 0 || size.checked_mul(len as i64).is_none_or(|bytes| bytes >= 1 << 47) {
         return Err(Fault::Length { len: len as i64 }.into());
     }
@@ -21,7 +21,7 @@ pub(super) unsafe fn new_array(processor: &mut Processor, [element, len, ..]: Wo
 }
 
 pub(super) unsafe fn array_capacity(processor: &mut Processor, [element, len, ..]: Words) -> Step {
-    Ok(processor.world().heap.layouts().capacity(LayoutId(element as u32), len as usize) as u64)
+    Ok(processor.seat().1.mutator.layout(LayoutId(element as u32)).capacity(len as usize) as u64)
 }
 
 pub(super) unsafe fn make_layout(processor: &mut Processor, [size, words, len, ..]: Words) -> Step {

@@ -50,15 +50,13 @@ impl MapCursor {
         let is_long = self.entries == 0 && self.version ^ version < MOVED;
         self.position.leave(std::mem::take(&mut self.entries));
         (self.version, self.is_last) = (version, false);
-        if kind.boxed.is_none()
-            && kind.key_size > 0
+        if kind.lies_in_slots()
             // SAFETY: the shape is the map's.
             && let Some(next) = unsafe { map.table().stretch(kind.shape, &mut self.position, is_long) }
         {
-            // The place of values with no size may be just past the end of the block.
-            let values = if kind.value_size == 0 { next.keys } else { next.values };
-            [self.header, self.keys, self.values] =
-                [next.header, next.keys, values].map(|at| at.as_ptr().expose_provenance());
+            [self.header, self.keys] =
+                [next.header, next.keys].map(|at| at.as_ptr().expose_provenance());
+            (self.values, self.body_size) = (self.keys + kind.to_values, kind.shape.body_size());
             (self.entries, self.offset) = (next.entries, next.offset as usize);
         }
     }
@@ -107,7 +105,7 @@ pub(in super::super) unsafe fn map_range(
     let kind = map.kind();
     (cursor.map, cursor.token, cursor.version) = (map.address(), token, map.version.load(Relaxed));
     (cursor.key_size, cursor.value_size) = (kind.key_size, kind.value_size);
-    cursor.body_size = kind.shape.body_size();
+
     cursor.position = map.table().cursor(fastrand::u64(..));
     if !map.is_being_written() {
         cursor.refill(map);

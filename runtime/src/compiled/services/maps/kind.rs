@@ -4,7 +4,7 @@ use std::alloc;
 use std::ptr::NonNull;
 
 use gort_gc::raw::{Bump, HeapAddr, Layout, LayoutId, Marker};
-use gort_maps::raw::{Shape, Slot};
+use gort_maps::raw::{SLOTS, Shape, Slot};
 use gort_stacks::raw::WORD;
 
 use super::MapObject;
@@ -22,6 +22,9 @@ pub(super) struct Kind {
     pub key_size: usize,
     /// The bytes that a value takes in its slot.
     pub value_size: usize,
+    /// From a body's keys to its values. It is zero for values with no size, whose place may be just
+    /// past the end of the block.
+    pub to_values: usize,
     /// The layout of a value, if the slot holds only its address.
     pub boxed: Option<LayoutId>,
     pub key_pointers: Pointers,
@@ -104,6 +107,7 @@ impl Kind {
             key: map_type.key,
             key_size: key.size(),
             value_size,
+            to_values: if value_size == 0 { 0 } else { SLOTS * key.size() },
             boxed,
             key_pointers: Pointers::of(key, is_string),
             value_pointers: Pointers::of(value, boxed.is_some()),
@@ -114,6 +118,12 @@ impl Kind {
             bucket_bump: layouts.array_bump(block, bucket_words),
             world,
         }
+    }
+
+    /// Whether entries can be visited by their places alone.
+    #[inline(always)]
+    pub fn lies_in_slots(&self) -> bool {
+        self.boxed.is_none() && self.key_size > 0
     }
 
     /// The address of the value that a slot holds at `place`.
@@ -146,7 +156,7 @@ pub(in crate::compiled) struct RecentKinds(Option<Box<[Line; RECENT]>>);
 
 type Line = Option<(usize, &'static Kind)>;
 
-const RECENT: usize = 61;
+const RECENT: usize = 64;
 
 impl Processor {
     /// # Safety
@@ -155,7 +165,7 @@ impl Processor {
     pub(super) unsafe fn map_kind(&mut self, map_type: *const MapType) -> &'static Kind {
         let (world, seat) = self.seat();
         let recent = seat.map_kinds.0.get_or_insert_with(|| Box::new([None; RECENT]));
-        match &mut recent[map_type.addr() % RECENT] {
+        match &mut recent[map_type.addr() / WORD % RECENT] {
             Some((address, kind)) if *address == map_type.addr() => kind,
             // SAFETY: the world never moves, and keeps each kind in its box.
             line => unsafe {

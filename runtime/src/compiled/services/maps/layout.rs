@@ -6,6 +6,8 @@
 //! - A key's hash is that of [`Mixer`](gort_maps::raw::Mixer) from the map's [`SEED`], for each part
 //!   in turn. That is also its fingerprint, unless it is a string that is longer than [`MEDIUM`].
 //! - A body is eight keys and then eight values, with no padding.
+//! - It may open a cursor on a table of one bucket, unless the map [`IS_UNUSUAL`]. The header is then
+//!   the cursor's token, and becomes the map's [`TOKEN`] if that is zero.
 
 use std::mem::offset_of;
 
@@ -15,6 +17,7 @@ pub use gort_maps::raw::layout::*;
 use super::MapObject;
 use super::kind::Kind;
 use crate::compiled::World;
+use crate::compiled::abi::MapCursor;
 
 /// A larger value is an object of its own, so that vacant slots stay small and growth moves little.
 pub const LARGEST_INLINE_VALUE: usize = 128;
@@ -31,8 +34,20 @@ pub const SEED: usize = offset_of!(MapObject, seed);
 pub const VERSION: usize = offset_of!(MapObject, version);
 /// In a map: a `bool`.
 pub const IS_BEING_WRITTEN: usize = offset_of!(MapObject, is_being_written);
+/// In a map: a `bool`.
+pub const IS_UNUSUAL: usize = offset_of!(MapObject, is_unusual);
+/// In a map: a word.
+pub const TOKEN: usize = offset_of!(MapObject, token);
+/// In a map: the address of its kind.
+pub const KIND: usize = offset_of!(MapObject, kind);
+/// In a kind: the words that give the size of a key, that of a value, and a cursor's step from keys to values.
+pub const SIZES: [usize; 3] =
+    [offset_of!(Kind, key_size), offset_of!(Kind, value_size), offset_of!(Kind, to_values)];
+/// In a [`MapCursor`]: a pointer.
+pub const CURSOR_TOKEN: usize = offset_of!(MapCursor, token);
+/// In a [`MapCursor`]: the table's own cursor.
+pub const POSITION: usize = offset_of!(MapCursor, position);
 /// In a map: its table.
 pub const TABLE: usize = offset_of!(MapObject, table);
 /// The way from a map to a `bool`: the offsets of two addresses to follow, and then its own.
-pub const MAY_RACE: [usize; 3] =
-    [offset_of!(MapObject, kind), offset_of!(Kind, world), offset_of!(World, maps.may_race)];
+pub const MAY_RACE: [usize; 3] = [KIND, offset_of!(Kind, world), offset_of!(World, maps.may_race)];

@@ -181,6 +181,7 @@ impl<'a> Store<'a, ()> {
             return None;
         };
         world.heap.refund(External::Maps, paid.saturating_sub(charge));
+        self.map.is_unusual.store(true, Relaxed);
         let (owner, is_held) = (HeapAddr(self.map.address()), false.into());
         let block = Block { start, layout, owner, charge, is_held };
         world.maps.outside.write().insert(start.as_ptr().expose_provenance(), block);

@@ -54,6 +54,8 @@ struct MapObject {
     /// A digest of the version that a collection last saw.
     reviewed: AtomicU16,
     is_being_written: AtomicBool,
+    /// Its entries do not lie in their slots, or it has had a block outside the heap.
+    is_unusual: AtomicBool,
     table: UnsafeCell<Table>,
     /// A weak pointer to an object that every open cursor holds.
     token: AtomicUsize,
@@ -100,19 +102,19 @@ impl MapObject {
     fn new<'a>(kind: &'static Kind, seed: u64, source: Source) -> Result<&'a Self, Trouble> {
         let object = source.bump(kind.object_bump).or_else(|| source.allocate(kind.object, 1));
         let object = object.ok_or(Trouble::NoMemory)?.as_ptr::<Self>();
-        let (is_being_written, version, cursors, table, token) = Default::default();
-        let (kind, reviewed) = (Some(kind), AtomicU16::new(1));
+
         // SAFETY: the object is new, and has this layout.
         unsafe {
             object.write(Self {
-                kind,
+                kind: Some(kind),
                 seed,
-                is_being_written,
-                version,
-                reviewed,
-                cursors,
-                table,
-                token,
+                version: AtomicU64::new(0),
+                cursors: AtomicU32::new(0),
+                reviewed: AtomicU16::new(1),
+                is_being_written: AtomicBool::new(false),
+                is_unusual: AtomicBool::new(!kind.lies_in_slots()),
+                table: UnsafeCell::new(Table::new()),
+                token: AtomicUsize::new(0),
             });
             Ok(&*object)
         }
