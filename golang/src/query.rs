@@ -84,7 +84,7 @@ impl Program {
     pub fn library_files(&self) -> impl Iterator<Item = std::sync::Arc<str>> {
         let files = self.files.ids().iter().map(|file| &self.files[file]);
         let files = files.filter(|file| self[file.package].is_library);
-        files.map(|file| self.location(self[file.syntax.package_name].span).file)
+        files.map(|file| self.sources.containing(self[file.syntax.package_name].span).path.clone())
     }
 
     /// The source text of a span.

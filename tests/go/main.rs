@@ -1,6 +1,7 @@
 //! Go programs, through the command.
 
 mod command;
+mod debugging;
 mod embed;
 mod installed;
 mod modules;

@@ -9,6 +9,7 @@ mod loops;
 mod maps;
 mod polls;
 mod rare_calls;
+mod switches;
 mod wide;
 
 pub(crate) use closures::Entry;
@@ -39,6 +40,9 @@ pub(crate) fn run(module: &mut Module) -> Plan {
 
     let (mut maps, mut clears) = (maps::Maps::default(), clears::Clears::default());
     let expand = |module: &mut Module, id| {
+        if module.for_seeded_runs {
+            switches::insert(module, id);
+        }
         closures::expand(&mut module.define(id));
         if !module.unoptimized {
             clears.put_off(module, id);
