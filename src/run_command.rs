@@ -76,7 +76,7 @@ pub fn execute(program: &Program, options: &Options) -> Outcome {
     // The workers run it, which leaves this thread free to take signals.
     let mut status = match instance.start(gort_golang_lower::ENTRY, &[])?.wait() {
         Ok(_) => ExitCode::SUCCESS,
-        Err(Error::Exit(code)) => ExitCode::from(code as u8),
+        Err(Error::Exit { code, .. }) => ExitCode::from(code as u8),
         Err(error) => complain(&error, ExitCode::from(CRASHED)),
     };
     // A program that crashed has no leaks to tell of.

@@ -35,6 +35,13 @@ pub struct Config {
     pub pool_budget: usize,
     /// The limit on one goroutine's stack, past which it panics. The default is 1 GiB.
     pub stack_limit: usize,
+    /// The most goroutines that an instance's code may have started, past which it ends with an error.
+    pub max_goroutines: Option<usize>,
+    /// Run one goroutine of an instance at a time, so that no data race can tear a value.
+    pub takes_turns: bool,
+    /// The host may call an instance at any time, so a goroutine that a later call could wake is not
+    /// deadlocked. A call is, once it waits on something that nothing else can reach.
+    pub expects_calls: bool,
     /// The address range that an instance reserves for its heap. The default is 64 GiB.
     pub heap_reserve: usize,
     /// Print a line for each collection: `GODEBUG=gctrace=1`.
@@ -68,6 +75,9 @@ impl Default for Config {
             hard_limit: None,
             pool_budget: 4 << 20,
             stack_limit: 1 << 30,
+            max_goroutines: None,
+            takes_turns: false,
+            expects_calls: false,
             heap_reserve: 64 << 30,
             gc_trace: false,
             perf_map: false,

@@ -6,6 +6,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::time::Duration;
 
+use gort_gc::raw::{AllocError, Exhausted};
+
 /// Why a run or a call gave no result.
 ///
 /// A [`Panic`](Self::Panic) or [`Goexit`](Self::Goexit) of the called goroutine itself, and a
@@ -20,7 +22,45 @@ pub enum Error {
     /// All goroutines are blocked for good.
     #[error("fatal error: all goroutines are asleep - deadlock!{}", paragraphs(.0))]
     Deadlock(Arc<[Blocked]>),
-    /// The hard limit was reached, or the system refused memory.
+    /// The program ended itself, as with Go's `os.Exit`.
+    #[error("exit status {code}")]
+    Exit {
+        /// The status that it gave.
+        code: i32,
+        /// Where.
+        traceback: Traceback,
+    },
+    /// The host cancelled it.
+    #[error("fatal error: cancelled{}", below(traceback))]
+    Cancelled {
+        /// Where the called goroutine was, unless that was in a host function or it had not started.
+        traceback: Traceback,
+    },
+    /// A call took too long.
+    #[error("fatal error: time limit exceeded ({limit:?}){}", below(traceback))]
+    TimeLimit {
+        /// The time that it had.
+        limit: Duration,
+        /// As for [`Cancelled`](Self::Cancelled).
+        traceback: Traceback,
+    },
+    /// The heap, stacks and maps together need more than the hard limit.
+    #[error("fatal error: memory limit exceeded ({limit} bytes){}", below(traceback))]
+    MemoryLimit {
+        /// The limit, in bytes.
+        limit: usize,
+        /// Where memory was refused.
+        traceback: Traceback,
+    },
+    /// Too many goroutines were started.
+    #[error("fatal error: goroutine limit exceeded ({limit}){}", below(traceback))]
+    GoroutineLimit {
+        /// How many may be alive.
+        limit: usize,
+        /// Where one more was started.
+        traceback: Traceback,
+    },
+    /// The system refused memory, or the heap's address range is full.
     #[error("fatal error: {0}")]
     OutOfMemory(String),
     /// A precise scan found a small integer in a pointer slot.
@@ -41,9 +81,6 @@ pub enum Error {
         /// Where.
         traceback: Traceback,
     },
-    /// The program has exited, with this status.
-    #[error("exit status {0}")]
-    Exit(i32),
     /// The called goroutine exited without returning.
     #[error("the goroutine called Goexit, and so gave no result")]
     Goexit,
@@ -58,6 +95,45 @@ pub enum Error {
     Ended,
 }
 
+impl Error {
+    /// Where it happened. For a deadlock, this is where the oldest goroutine is blocked.
+    pub fn traceback(&self) -> Option<&Traceback> {
+        match self {
+            Self::Panic(panic) => Some(&panic.traceback),
+            Self::Deadlock(blocked) => blocked.first().map(|oldest| &oldest.traceback),
+            Self::Exit { traceback, .. }
+            | Self::Cancelled { traceback }
+            | Self::TimeLimit { traceback, .. }
+            | Self::MemoryLimit { traceback, .. }
+            | Self::GoroutineLimit { traceback, .. }
+            | Self::Fatal { traceback, .. } => Some(traceback),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn lacks_traceback(&self) -> bool {
+        self.traceback().is_some_and(|traceback| traceback.frames.is_empty())
+    }
+
+    /// Gives a traceback to an error that was made without one.
+    pub(crate) fn at(mut self, place: impl FnOnce() -> Traceback) -> Self {
+        if let Self::Exit { traceback, .. }
+        | Self::Cancelled { traceback }
+        | Self::TimeLimit { traceback, .. }
+        | Self::MemoryLimit { traceback, .. }
+        | Self::GoroutineLimit { traceback, .. } = &mut self
+            && traceback.frames.is_empty()
+        {
+            *traceback = place();
+        }
+        self
+    }
+}
+
+fn below(traceback: &Traceback) -> String {
+    if traceback.frames.is_empty() { String::new() } else { format!("\n\n{traceback}") }
+}
+
 fn paragraphs(blocked: &[Blocked]) -> String {
     const SHOWN: usize = 100;
     let shown = blocked.iter().take(SHOWN).map(|goroutine| format!("\n\n{goroutine}"));
@@ -65,9 +141,14 @@ fn paragraphs(blocked: &[Blocked]) -> String {
     shown.chain(more).collect()
 }
 
-impl From<gort_gc::raw::AllocError> for Error {
-    fn from(error: gort_gc::raw::AllocError) -> Self {
-        Self::OutOfMemory(error.to_string())
+impl From<AllocError> for Error {
+    fn from(error: AllocError) -> Self {
+        match error {
+            AllocError::OutOfMemory { cause: Exhausted::HardLimit(limit), .. } => {
+                Self::MemoryLimit { limit, traceback: Traceback::default() }
+            }
+            _ => Self::OutOfMemory(error.to_string()),
+        }
     }
 }
 

@@ -6,7 +6,7 @@
 //! the flag is still down, none was left to wake another.
 
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
-use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
+use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, AtomicUsize};
 use std::sync::{Arc, OnceLock, Weak};
 
 use crossbeam_utils::CachePadded;
@@ -34,6 +34,8 @@ pub(crate) struct Group {
     /// The channels on which callers wait. Each is closed once its result has been sent.
     callers: Mutex<Slab<Arc<RawChannel>>>,
     last_id: AtomicU64,
+    /// How many looks in a row have found nothing to run.
+    quiet_looks: AtomicU32,
 }
 
 /// What every switch reads, and little writes.
@@ -67,6 +69,7 @@ impl Group {
             timers: AtomicUsize::new(0),
             callers: Mutex::default(),
             last_id: AtomicU64::new(0),
+            quiet_looks: AtomicU32::new(0),
         })
     }
 
@@ -93,6 +96,7 @@ impl Group {
         self.flags.ended.load(SeqCst)
     }
 
+    #[inline]
     pub fn check_alive(&self) -> Result<(), Error> {
         self.error.get().cloned().map_or(Ok(()), Err)
     }
@@ -139,22 +143,41 @@ impl Group {
     where
         T: Send + 'static,
     {
+        match self.attend(result).await? {
+            Some(result) => result,
+            None => Err(self.ending().await),
+        }
+    }
+
+    /// As a caller, waits until `result` has a value or is closed, or the group ends.
+    pub async fn attend<T: Send + 'static>(
+        self: &Arc<Self>,
+        result: &Channel<T>,
+    ) -> Result<Option<T>, Error> {
         struct Waiting<'a>(&'a Group, usize);
         impl Drop for Waiting<'_> {
             fn drop(&mut self) {
                 let _channel = self.0.callers.lock().remove(self.1);
             }
         }
-        let ready = || result.try_recv().flatten();
-        if let Some(result) = ready() {
-            return result;
+        if let Some(result) = result.try_recv() {
+            return Ok(result);
         }
         let _waiting = result.raw.clone().map(|raw| Waiting(self, self.callers.lock().insert(raw)));
         self.scheduler.watch(self)?;
         let first = Select::new().recv(result, |result| result).recv(&self.done, |_| None).await;
-        first
-            .or_else(ready)
-            .unwrap_or_else(|| Err(self.error.get().cloned().unwrap_or(Error::Ended)))
+        Ok(first.or_else(|| result.try_recv().flatten()))
+    }
+
+    /// Waits for the group to end, and says why it did.
+    pub async fn ending(&self) -> Error {
+        self.done.recv().await;
+        self.error()
+    }
+
+    /// Why a group that has ended did.
+    pub fn error(&self) -> Error {
+        self.error.get().cloned().unwrap_or(Error::Ended)
     }
 
     /// Whether a caller waits for a result that has not been sent. It may be slow to take one that has.
@@ -164,18 +187,26 @@ impl Group {
 
     /// Whether a goroutine has run since the last call.
     pub fn was_active(&self) -> bool {
-        self.flags.active.swap(false, SeqCst)
+        let was_active = self.flags.active.swap(false, SeqCst);
+        if was_active {
+            self.quiet_looks.store(0, Relaxed);
+        }
+        was_active
     }
 
     /// Ends the group if it is deadlocked. Call it after [`Group::was_active`].
     pub fn check_for_deadlock(&self) {
+        let open = self.compiled().filter(|world| world.expects_calls());
         let hopeless = || match self.prospect() {
-            Prospect::Group => true,
-            Prospect::Handle => self.scheduler.is_alone(),
             Prospect::Certain => false,
+            Prospect::Group if open.is_none() => true,
+            _ => self.scheduler.is_alone(),
         };
         let is_stuck = || hopeless() && self.is_awaited() && !self.flags.active.load(SeqCst);
         if !(hopeless() && is_stuck()) {
+            if let Some(world) = open.filter(|_| self.prospect() != Prospect::Certain) {
+                world.look_for_lost_calls(self.quiet_looks.fetch_add(1, Relaxed) + 1);
+            }
             return;
         }
         let mut blocked: Vec<_> = self.tasks.lock().iter().map(|(_, task)| task.report()).collect();

@@ -52,3 +52,9 @@ pub use futures::{
 };
 pub use gort_stacks::Strategy;
 pub use runtime::Runtime;
+
+pub mod host {
+    //! What a front end builds its embedding interface and its library from.
+
+    pub use crate::compiled::{Entry, Errand, Halt, Remote, Terms, Trip, Visit};
+}

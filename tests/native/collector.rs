@@ -135,10 +135,10 @@ fn the_hard_limit_counts_heap_and_stacks_and_ends_the_instance() {
         call(&instance, "churn", &[4_000_000]).unwrap();
         let error = call(&instance, function, &[]).unwrap_err();
         assert!(
-            matches!(&error, Error::OutOfMemory(text) if text.contains("33554432")),
+            matches!(error, Error::MemoryLimit { limit: 33554432, .. }),
             "{function}: {error}"
         );
-        assert!(matches!(call(&instance, "churn", &[1]), Err(Error::OutOfMemory(_))));
+        assert!(matches!(call(&instance, "churn", &[1]), Err(Error::MemoryLimit { .. })));
     }
 }
 

@@ -618,5 +618,5 @@ fn tables_count_toward_pacing_and_the_hard_limit() {
         call(&instance, "make", &[hint, 300_000]).unwrap();
     }
     let error = call(&instance, "make", &[0, 3_000_000]).unwrap_err();
-    assert!(matches!(&error, Error::OutOfMemory(why) if why.contains("limit")), "{error}");
+    assert!(matches!(error, Error::MemoryLimit { .. }), "{error}");
 }

@@ -72,8 +72,8 @@ fn sum_and_objects(body: &str) -> (i64, usize) {
     let run = |config| {
         let instance = start(&program, config);
         let sum = call(&instance, "main", &[]).unwrap()[0];
-        // The globals and the call's closure are two more.
-        (sum, instance.stats().heap.total_objects - 2)
+        // The globals are one more.
+        (sum, instance.stats().heap.total_objects - 1)
     };
     let first = run(workers(1));
     modes_with_stress().for_each(|config| assert_eq!(run(config).0, first.0));

@@ -27,6 +27,8 @@ pub(crate) struct Anchor {
     pub(super) solitude: Solitude,
     /// The thread on which it was last attached.
     pub(super) thread: AtomicUsize,
+    /// It is a thread of the host, which runs its own call until that starts goroutines or blocks.
+    pub(super) is_guest: bool,
     interrupted: AtomicU8,
     yield_requested: AtomicBool,
     /// Counts entries to and exits from Rust code that is not ours, so it is odd during one.
@@ -34,7 +36,7 @@ pub(crate) struct Anchor {
 }
 
 impl Anchor {
-    pub fn new() -> Self {
+    pub fn new(is_guest: bool) -> Self {
         Self {
             machine: Machine::new(HOOKS),
             globals: AtomicUsize::new(0),
@@ -43,6 +45,7 @@ impl Anchor {
             fault_operands: Default::default(),
             solitude: Solitude::new(),
             thread: AtomicUsize::new(0),
+            is_guest,
             interrupted: AtomicU8::new(0),
             yield_requested: AtomicBool::new(false),
             foreign: AtomicU64::new(0),

@@ -4,9 +4,19 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::abi::Type;
+use super::processor::{Detour, Step};
+use super::{Halt, Visit};
 use crate::Fault;
 
-type Body = dyn Fn(&[u64], &mut [u64]) + Send + Sync;
+type Body = dyn Fn(&Visit, &[u64], &mut [u64]) -> Result<(), Halt> + Send + Sync;
+
+/// How much of the instance goes on during a call.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Manner {
+    Quick,
+    Brief,
+    Blocking,
+}
 
 /// A Rust function that compiled code can call. It runs on the thread's own stack, and a panic in it
 /// becomes a panic of the goroutine.
@@ -20,7 +30,7 @@ pub struct Extern {
     name: String,
     params: Vec<Type>,
     results: Vec<Type>,
-    pub(super) may_block: bool,
+    pub(super) manner: Manner,
     keeps_pointers: bool,
     body: Arc<Body>,
 }
@@ -41,12 +51,25 @@ impl Extern {
         results: &[Type],
         body: impl Fn(&[u64], &mut [u64]) + Send + Sync + 'static,
     ) -> Self {
+        Self::visited(name, params, results, move |_, arguments, results| {
+            body(arguments, results);
+            Ok(())
+        })
+    }
+
+    /// As [`untyped`](Self::untyped), for a function that needs to know who calls it, or may fail.
+    pub fn visited(
+        name: impl Into<String>,
+        params: &[Type],
+        results: &[Type],
+        body: impl Fn(&Visit, &[u64], &mut [u64]) -> Result<(), Halt> + Send + Sync + 'static,
+    ) -> Self {
         let (params, results) = (params.into(), results.into());
         Self {
             name: name.into(),
             params,
             results,
-            may_block: true,
+            manner: Manner::Blocking,
             keeps_pointers: true,
             body: Arc::new(body),
         }
@@ -56,7 +79,14 @@ impl Extern {
     /// A collection waits for it, and so may a second thread that wants to run the instance.
     #[must_use]
     pub fn quick(self) -> Self {
-        Self { may_block: false, ..self }
+        Self { manner: Manner::Quick, ..self }
+    }
+
+    /// Makes calls nearly as cheap, for a function that seldom takes long. It holds up its instance as a
+    /// quick one does, but no other, and only until it calls into an instance or waits on a channel.
+    #[must_use]
+    pub fn brief(self) -> Self {
+        Self { manner: Manner::Brief, ..self }
     }
 
     /// Says that it neither keeps nor returns a pointer that it is given, nor one that those lead to.
@@ -92,7 +122,20 @@ impl Extern {
     /// The arguments must be ones that the function expects, since it may follow them as pointers.
     #[inline]
     pub unsafe fn call(&self, arguments: &[u64], results: &mut [u64]) -> Result<(), Fault> {
-        Fault::catch(|| (self.body)(arguments, results))
+        // SAFETY: the caller's promise.
+        match unsafe { self.call_on(&Visit(None), arguments, results) } {
+            Err(Detour::Panic(fault)) => Err(*fault),
+            Err(Detour::Fatal(error)) => Err(Fault::Message(error.to_string())),
+            _ => Ok(()),
+        }
+    }
+
+    /// # Safety
+    /// As for [`call`](Self::call).
+    #[inline]
+    pub(super) unsafe fn call_on(&self, visit: &Visit, words: &[u64], results: &mut [u64]) -> Step {
+        Fault::catch(|| (self.body)(visit, words, results))?.map_err(|Halt(detour)| detour)?;
+        Ok(0)
     }
 }
 

@@ -6,20 +6,21 @@
 use std::cell::UnsafeCell;
 use std::ops::Deref;
 use std::ptr::NonNull;
+use std::sync::Arc;
 use std::sync::atomic::AtomicU8;
 use std::sync::atomic::Ordering::SeqCst;
 
 use gort_stacks::arch::{Context, Registers};
 use gort_stacks::raw::Stack;
 
-use super::abi::Type;
+use super::World;
+use super::baton::Baton;
+use super::errand::Errand;
 use super::leaks::Origin;
 use super::services::Wait;
 use super::unwind::Unwinding;
-use super::{Value, World};
 use crate::scheduler::source::Moment;
 use crate::wait::{Parked, Sleeper, Waiter};
-use crate::{Channel, Error};
 
 pub(crate) struct Goroutine {
     /// It belongs to the processor that runs the goroutine, or to the collector while the world is
@@ -88,18 +89,31 @@ pub(super) struct Extras {
     /// How many of those words, at the front, are of values that hold pointers.
     pub traced_words: usize,
     pub deadline: Option<Moment>,
-    pub caller: Option<Caller>,
+    /// The host's call that the goroutine belongs to.
+    pub errand: Option<Arc<Errand>>,
+    /// It is the one that the host called.
+    pub is_caller: bool,
+    /// It counts toward the limit on goroutines.
+    pub is_counted: bool,
     pub runs_finalizers: bool,
     /// What a trace calls it.
-    pub function: Option<std::sync::Arc<str>>,
+    pub function: Option<Arc<str>>,
 }
 
-/// The host's interest in a goroutine that it started.
-pub(super) struct Caller {
-    pub outcome: Channel<Result<Vec<Value>, Error>>,
-    /// The place in the goroutine's closure where it leaves its results, and their types.
-    pub results: (usize, Vec<Type>),
-    pub closure: usize,
+impl Extras {
+    /// Makes its goroutine the one that the host called.
+    #[inline]
+    pub fn carry(&mut self, errand: Arc<Errand>) {
+        (self.errand, self.is_caller) = (Some(errand), true);
+    }
+
+    /// Whether it has never held a panic, registers or a wait.
+    #[inline]
+    pub fn is_bare(&self) -> bool {
+        self.unwinding.capacity() + self.cases.capacity() + self.values.capacity() == 0
+            && self.registers.is_none()
+            && self.function.is_none()
+    }
 }
 
 impl State {
@@ -171,7 +185,19 @@ impl GoroutineRef {
     /// Queues a goroutine that is new, or whose sleeper the caller has claimed.
     #[inline]
     pub fn ready(self) {
-        self.world().group.scheduler.route().ready(self.into());
+        if self.claim_baton() {
+            self.world().group.scheduler.route().ready(self.into());
+        }
+    }
+
+    /// Says whether the scheduler may have a goroutine that is ready. If not, it now waits its turn.
+    #[inline]
+    pub(super) fn claim_baton(self) -> bool {
+        #[inline(never)]
+        fn claim(goroutine: GoroutineRef, baton: &Baton<GoroutineRef>) -> bool {
+            baton.claim(goroutine, || goroutine.world().hurry_guests()).is_some()
+        }
+        self.world().baton.as_ref().is_none_or(|baton| claim(self, baton))
     }
 }
 

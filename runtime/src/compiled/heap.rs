@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use gort_gc::{Scope, Shared};
 
-use super::World;
+use super::{World, step_aside};
 use crate::Error;
 
 type Postponed = RefCell<Vec<Box<dyn FnOnce()>>>;
@@ -55,19 +55,19 @@ impl Heap {
 
     /// As [`gort_gc::Heap::enter`]. Compiled code runs on meanwhile.
     pub fn enter<R>(&self, work: impl FnOnce(&mut Scope<'_>) -> R) -> R {
-        let _visit = Visit(IN_SCOPE.replace(true));
+        let _inside = Inside::new();
         self.heap.enter(work)
     }
 
     /// As [`gort_gc::Heap::enter_shared`].
     pub fn enter_shared<R>(&self, work: impl FnOnce(&mut Scope<'_, Shared>) -> R) -> R {
-        let _visit = Visit(IN_SCOPE.replace(true));
+        let _inside = Inside::new();
         self.heap.enter_shared(work)
     }
 
     /// As [`gort_gc::Heap::collect`].
     pub fn collect(&self) {
-        let _visit = Visit(IN_SCOPE.replace(true));
+        let _inside = Inside::new();
         self.heap.collect();
     }
 
@@ -84,9 +84,16 @@ impl fmt::Debug for Heap {
 }
 
 /// Puts back what `IN_SCOPE` was, and does what had to wait for that.
-struct Visit(bool);
+struct Inside(bool);
 
-impl Drop for Visit {
+impl Inside {
+    fn new() -> Self {
+        step_aside();
+        Self(IN_SCOPE.replace(true))
+    }
+}
+
+impl Drop for Inside {
     fn drop(&mut self) {
         IN_SCOPE.set(self.0);
         if !self.0 {
@@ -97,14 +104,18 @@ impl Drop for Visit {
 
 /// Does work that may wait for a collection: now, or as soon as this thread has left its scope.
 pub(crate) fn when_outside_scope(work: impl FnOnce() + 'static) {
+    step_aside();
     match IN_SCOPE.get() {
         true => POSTPONED.with(|postponed| postponed.borrow_mut().push(Box::new(work))),
         false => work(),
     }
 }
 
-/// Refuses to let a thread wait for a collection that would be waiting for its scope.
-pub(super) fn check_outside_scope() -> Result<(), Error> {
+/// For a thread that may wait for an instance. It refuses if a collection would be waiting for the
+/// thread's scope.
+#[inline]
+pub(super) fn prepare_to_block() -> Result<(), Error> {
+    step_aside();
     match IN_SCOPE.get() {
         true => Err(Error::BadCall("an instance cannot be used from inside a heap scope".into())),
         false => Ok(()),

@@ -6,7 +6,9 @@ use gort_gc::raw::LayoutId;
 use gort_stacks::arch::{Hooks, Reply};
 use gort_stacks::raw::{Pc, Policy};
 
+use super::World;
 use super::abi::POLL;
+use super::baton::Baton;
 use super::goroutine::Next;
 use super::processor::{Processor, Running, Step};
 
@@ -71,7 +73,9 @@ impl Processor {
     #[inline]
     fn poll(&mut self, next: Next) -> Step<()> {
         if self.anchor.counts_polls() {
-            if self.world().group.scheduler.count_poll(matches!(next, Next::Prologue)) {
+            let World { baton, group, .. } = &**self.world();
+            let has_rival = baton.as_ref().is_some_and(Baton::is_wanted);
+            if group.scheduler.count_poll(matches!(next, Next::Prologue), has_rival) {
                 self.anchor.request_yield();
             } else if !self.anchor.is_interrupted() {
                 return Ok(());

@@ -1,24 +1,25 @@
 //! One running copy of a program, as the host sees it.
 
+use std::any::Any;
 use std::fmt;
 use std::ops::Deref;
 use std::panic::Location;
 use std::pin::Pin;
 use std::sync::Arc;
 
-use gort_gc::raw::{AllocError, HeapAddr, LayoutId, Mutator};
+use gort_gc::raw::{AllocError, Root};
 use gort_pool::Pool;
+use smallvec::smallvec;
 
-use super::abi::{Export, Param};
-use super::goroutine::{Caller, GoroutineRef, Next};
-use super::heap::{check_outside_scope, when_outside_scope};
+use super::abi::{Export, Param, Type};
+use super::heap::{prepare_to_block, when_outside_scope};
 use super::services::ChannelObject;
 use super::value::Kind;
-use super::{Argument, Heap, Processor, Program, Value, World};
+use super::visit::Belongings;
+use super::{Argument, Heap, Program, Remote, Trip, Value, World};
 use crate::futures::Task;
-use crate::group::Group;
-use crate::scheduler::SignalsBlocked;
-use crate::{Channel, Config, Error, Runtime};
+use crate::wait::channel::RawChannel;
+use crate::{Config, Error, Runtime};
 
 /// A heap, globals and goroutines, running a [`Program`]. Many can share a program and a runtime.
 ///
@@ -48,9 +49,12 @@ type Outcome = Result<Vec<Value>, Error>;
 
 /// A call that runs as a goroutine. Await it under any executor, or [`wait`](Self::wait) for it.
 /// Dropping it leaves the goroutine running.
-pub struct Call {
-    group: Arc<Group>,
-    outcome: Channel<Outcome>,
+pub struct Call(Trip<Baggage>);
+
+struct Baggage {
+    /// The word of the closure at which the results start, and their types.
+    results: (usize, Vec<Type>),
+    _channels: Vec<Root>,
 }
 
 impl Instance {
@@ -65,10 +69,32 @@ impl Instance {
         program: &Program,
         config: Config,
     ) -> Result<Self, Error> {
+        Self::with_belongings(runtime, program, config, Vec::new())
+    }
+
+    /// An instance that keeps things for its externs to [find](crate::host::Visit::belonging), and
+    /// drops them with the rest of what it holds.
+    pub fn with_belongings(
+        runtime: &Runtime,
+        program: &Program,
+        config: Config,
+        belongings: Vec<Box<dyn Any + Send + Sync>>,
+    ) -> Result<Self, Error> {
         if config.perf_map {
             program.0.name_for_perf();
         }
-        Ok(Self { world: World::new(runtime, program, config)?, _runtime: runtime.clone() })
+        let world = World::new(runtime, program, config, Belongings(belongings))?;
+        Ok(Self { world, _runtime: runtime.clone() })
+    }
+
+    /// The first of its belongings that is a `T`.
+    pub fn belonging<T: Any>(&self) -> Option<&T> {
+        self.world.belongings.find()
+    }
+
+    /// A handle that can call it or stop it, and does not keep it alive.
+    pub fn remote(&self) -> Remote {
+        Remote(self.world.this.clone())
     }
 
     /// Calls an exported function, and waits for its results.
@@ -76,25 +102,12 @@ impl Instance {
     /// It runs on this thread, with signals blocked, until it blocks or starts a goroutine. From
     /// then on the workers run it. Goroutines that it leaves behind go on running.
     pub fn call(&self, function: &str, arguments: &[Argument]) -> Outcome {
-        let call = self.world.group.scheduler.with_processor(|processor| {
-            let (goroutine, call) = self.prepare(processor, function, arguments)?;
-            let _signals = SignalsBlocked::new();
-            processor.anchor.withdraw_yield_request();
-            while !processor.run(goroutine) {
-                std::thread::yield_now();
-            }
-            Ok::<_, Error>(call)
-        });
-        call?.wait()
+        self.launch(function, arguments, true)?.wait()
     }
 
     /// Starts an exported function on the workers, as Go's `go` does.
     pub fn start(&self, function: &str, arguments: &[Argument]) -> Result<Call, Error> {
-        self.world.group.scheduler.with_processor(|processor| {
-            let (goroutine, call) = self.prepare(processor, function, arguments)?;
-            goroutine.ready();
-            Ok(call)
-        })
+        self.launch(function, arguments, false)
     }
 
     /// Starts a Rust goroutine that belongs to this instance: it ends with it, a panic in it ends
@@ -106,7 +119,7 @@ impl Instance {
 
     /// Collects and sweeps now, and returns free stack memory to the system.
     pub fn collect(&self) -> Result<(), Error> {
-        check_outside_scope()?;
+        prepare_to_block()?;
         self.world.heap.mutator()?.collect_fully();
         self.world.group.scheduler.stacks.trim();
         self.world.group.check_alive()
@@ -140,64 +153,40 @@ impl Instance {
         }
     }
 
-    /// Makes the goroutine of a call.
-    fn prepare(
-        &self,
-        processor: &mut Processor,
-        function: &str,
-        arguments: &[Argument],
-    ) -> Result<(GoroutineRef, Call), Error> {
-        check_outside_scope()?;
+    fn launch(&self, function: &str, arguments: &[Argument], here: bool) -> Result<Call, Error> {
+        prepare_to_block()?;
         let export = self.world.code.export(function)?;
         check_arguments(export, arguments)?;
-        processor.attach(&self.world)?;
-        self.world.group.check_alive()?;
-        let (world, seat) = processor.seat();
-
-        // No root holds the objects yet, so a collection has to come before them all.
-        let closure = match self.bind(export, arguments, &mut seat.mutator, Mutator::alloc) {
-            Err(AllocError::Collect) => {
-                seat.mutator.collect();
-                self.bind(export, arguments, &mut seat.mutator, Mutator::alloc_after_collection)
-            }
-            bound => bound,
-        }?
-        .get();
-
-        let goroutine = world.new_goroutine(seat, Next::Start { closure });
-        let outcome = Channel::new(1);
-        let results = (1 + arguments.len(), export.results.clone());
-        // SAFETY: the goroutine has not been queued, and the mutator has entered.
-        unsafe { &mut *goroutine.state.get() }.extras().caller =
-            Some(Caller { outcome: outcome.clone(), results, closure });
-        Ok((goroutine, Call { group: world.group.clone(), outcome }))
+        let (mut words, mut channels) = (smallvec![export.code as u64], Vec::new());
+        for Argument(argument) in arguments {
+            words.push(match argument {
+                Kind::Number(value) => value.to_bits(),
+                Kind::Channel(None, _) => 0,
+                Kind::Channel(Some(raw), _) => {
+                    channels.push_mut(self.share(raw)?).address().get() as u64
+                }
+            });
+        }
+        let results = (words.len(), export.results.clone());
+        words.resize(words.len() + export.results.len(), 0);
+        Ok(Call(self.world.call(words, Baggage { results, _channels: channels }, here)?))
     }
 
-    /// Allocates the closure that holds a call's arguments. The mutator must have entered.
-    fn bind(
-        &self,
-        export: &Export,
-        arguments: &[Argument],
-        mutator: &mut Mutator,
-        alloc: unsafe fn(&mut Mutator, LayoutId) -> Result<HeapAddr, AllocError>,
-    ) -> Result<HeapAddr, AllocError> {
-        // SAFETY: the layouts are the program's, and the closure has a word for each argument.
+    /// Makes the object by which compiled code uses a channel of Rust's.
+    fn share(&self, channel: &Arc<RawChannel>) -> Result<Root, Error> {
+        let (World { heap, code, .. }, mut mutator) = (&*self.world, self.world.heap.mutator()?);
+        mutator.enter();
+        // SAFETY: the mutator has entered, and the layout is that of the value that is written.
         unsafe {
-            let closure = alloc(mutator, export.closure)?;
-            closure.as_ptr::<usize>().write(export.code);
-            for (index, argument) in arguments.iter().enumerate() {
-                let word = closure.as_ptr::<usize>().add(1 + index);
-                match &argument.0 {
-                    Kind::Number(value) => word.write(value.to_bits() as usize),
-                    Kind::Channel(None, _) => {}
-                    Kind::Channel(Some(raw), _) => {
-                        let object = alloc(mutator, self.world.code.channel)?;
-                        object.as_ptr::<ChannelObject>().write(ChannelObject::shared(raw.clone()));
-                        self.world.heap.store(word, object.get());
-                    }
+            let object = match mutator.alloc(code.channel) {
+                Err(AllocError::Collect) => {
+                    mutator.collect();
+                    mutator.alloc_after_collection(code.channel)
                 }
-            }
-            Ok(closure)
+                other => other,
+            }?;
+            object.as_ptr::<ChannelObject>().write(ChannelObject::shared(channel.clone()));
+            Ok(heap.root(object))
         }
     }
 }
@@ -218,8 +207,7 @@ impl Drop for Instance {
         let world = self.world.clone();
         when_outside_scope(move || {
             world.group.close();
-            // If no seat can be had, another processor has one, and does this as it detaches.
-            world.group.scheduler.with_processor(|processor| _ = processor.attach(&world));
+            world.stop(Error::Ended);
         });
     }
 }
@@ -233,11 +221,19 @@ impl fmt::Debug for Instance {
 impl Call {
     /// Blocks this thread until the call is over. Inside a [`Heap`] scope it refuses to block.
     pub fn wait(self) -> Outcome {
-        let ready = self.outcome.try_recv().flatten();
-        ready.unwrap_or_else(|| {
-            check_outside_scope()?;
-            self.group.scheduler.wait_for(self.group.outcome(&self.outcome))
-        })
+        if !self.0.has_returned() {
+            self.0.block_on(self.0.finish())?;
+        }
+        Ok(self.results())
+    }
+
+    /// The function must have returned.
+    fn results(&self) -> Vec<Value> {
+        let (first, types) = &self.0.cargo().results;
+        let words = self.0.errand.closure().wrapping_add(*first);
+        // SAFETY: the closure has a word for each result, and the goroutine is done with it.
+        let read = |(index, &ty)| Value::from_bits(ty, unsafe { words.add(index).read() });
+        types.iter().enumerate().map(read).collect()
     }
 }
 
@@ -246,6 +242,6 @@ impl IntoFuture for Call {
     type IntoFuture = Pin<Box<dyn Future<Output = Outcome> + Send>>;
 
     fn into_future(self) -> Self::IntoFuture {
-        Box::pin(async move { self.group.outcome(&self.outcome).await })
+        Box::pin(async move { self.0.finish().await.map(|()| self.results()) })
     }
 }

@@ -8,20 +8,22 @@ use std::collections::HashMap;
 use std::fmt;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::atomic::{AtomicBool, AtomicUsize};
+use std::time::Duration;
 
 use gort_gc::raw::{HeapAddr, Marker, Mutator};
 use gort_stacks::raw::{Position, WORD};
 use parking_lot::Mutex;
 
 use super::goroutine::{GoroutineRef, Next, State};
-use super::heap::check_outside_scope;
+use super::heap::prepare_to_block;
 use super::processor::Processor;
 use super::program::Code;
 use super::services::Wait;
 use super::{Instance, World};
+use crate::futures::Task;
 use crate::group::Prospect;
 use crate::wait::Waiter;
-use crate::{Error, Frame, Traceback};
+use crate::{Blocked, Error, Frame, Traceback};
 
 /// More goroutines than this that leaked in the same way are told together.
 const TOLD_SINGLY: usize = 20;
@@ -40,6 +42,8 @@ pub struct Leak {
     pub started_at: Option<Frame>,
     /// All its calls.
     pub traceback: Traceback,
+    /// For how long it has been blocked, if it is one that the host called.
+    call_blocked_for: Option<Duration>,
 }
 
 /// The leaked goroutines of an instance, by their numbers. It displays as a line for each.
@@ -183,20 +187,56 @@ impl World {
             let (state, waiters) = unsafe { (state(goroutine), waiters(goroutine)?) };
             let started_at = state.origin.frame(&self.code);
             // `select {}` is how a main function says that it leaves the work to others.
-            (started_at.is_some() || !waiters.is_empty()).then_some(())?;
+            (started_at.is_some() || !waiters.is_empty() || self.expects_calls()).then_some(())?;
             let traceback = state.traceback(&self.code);
+            let is_caller = state.extras.as_ref().is_some_and(|extras| extras.is_caller);
+            let clock = &self.group.scheduler.source;
+            let duration = || goroutine.parked.report(0, Traceback::default(), clock).duration;
             Some(Leak {
                 goroutine: state.id,
                 operation: goroutine.parked.operation(),
                 blocked_at: self.code.innermost_of_user(traceback.frames.iter().cloned()),
                 started_at,
                 traceback,
+                call_blocked_for: is_caller.then(duration),
             })
         };
         *self.leaks.found.lock() = Leaks(leaked.iter().filter_map(describe).collect());
         self.leaks.found.lock().0.sort_unstable_by_key(|leak| leak.goroutine);
         // SAFETY: the caller's promise.
         unsafe { self.scan_all(leaked, marker) };
+    }
+}
+
+impl World {
+    pub fn expects_calls(&self) -> bool {
+        self.config.expects_calls
+    }
+
+    /// Ends the instance if a call from the host has leaked. The monitor has found it quiet `looks`
+    /// times in a row, at doubling intervals. Searches grow rarer, and take a small share of that time.
+    pub fn look_for_lost_calls(&self, looks: u32) {
+        let quiet = Duration::from_millis(10 << looks.min(16));
+        if !looks.is_power_of_two() || quiet < 50 * self.heap.stats().last_pause {
+            return;
+        }
+        let world = self.this.clone();
+        let search = async move { _ = world.upgrade().inspect(|world| world.end_lost_calls()) };
+        Task::spawn(self.chores.clone(), Box::pin(search), std::panic::Location::caller());
+    }
+
+    fn end_lost_calls(&self) {
+        let Ok(Leaks(leaks)) = self.heap.mutator().map(|mut mutator| self.leaks.run(&mut mutator))
+        else {
+            return;
+        };
+        let blocked = |Leak { goroutine, operation, traceback, call_blocked_for, .. }| {
+            Some(Blocked { goroutine, operation, duration: call_blocked_for?, traceback })
+        };
+        let lost: Vec<_> = leaks.into_iter().filter_map(blocked).collect();
+        if !lost.is_empty() {
+            self.stop(Error::Deadlock(lost.into()));
+        }
     }
 }
 
@@ -216,7 +256,7 @@ impl Instance {
     /// After an exit with [`Config::leaks_at_exit`](crate::Config::leaks_at_exit), it gives those
     /// that had leaked by then.
     pub fn leaks(&self) -> Result<Leaks, Error> {
-        check_outside_scope()?;
+        prepare_to_block()?;
         let search = || {
             self.world.group.check_alive()?;
             let leaks = self.world.leaks.run(&mut self.world.heap.mutator()?);

@@ -1,10 +1,10 @@
-//! A thread's means to run compiled goroutines: starting, resuming and burying them.
+//! A thread's means to run compiled goroutines: attaching, starting and resuming.
 //!
 //! Invariant: while `current` is set, the processor is attached to that goroutine's world and owns
 //! its state, and its mutator has entered except inside [`Processor::stopped`].
 
 use std::sync::Arc;
-use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+use std::sync::atomic::Ordering::Relaxed;
 
 use gort_gc::raw::{AllocError, HeapAddr, LayoutId, Mutator};
 use gort_stacks::GrowError;
@@ -12,25 +12,25 @@ use gort_stacks::arch::{Registers, Reply, Resume, Stop, exit};
 use gort_stacks::raw::{Cache, Pool, Stack};
 
 use super::anchor::TRIP;
-use super::goroutine::{GoroutineRef, Life, Next, State};
+use super::goroutine::{GoroutineRef, Next, State};
+use super::visit::Aside;
 use super::world::Seat;
-use super::{Anchor, Value, World};
+use super::{Anchor, World};
+use crate::scheduler::source::random_below;
 use crate::wait::channel::Company;
 use crate::{Error, Fault, Scan};
 
 /// How far the heap's idea of stack memory may be off, for each processor.
-const UNREPORTED_BYTES: usize = 256 << 10;
-
-/// A stack this large goes back to the system, if it is not reused, without waiting for a collection.
-const WORTH_RETURNING: usize = 32 << 20;
+pub(super) const UNREPORTED_BYTES: usize = 256 << 10;
 
 pub(crate) struct Processor {
     pub(super) anchor: Arc<Anchor>,
     pub(super) cache: Cache,
     attachment: Option<(Arc<World>, Seat)>,
-    current: Option<GoroutineRef>,
-    /// It is a thread of the host, which runs its own call until that starts goroutines or blocks.
-    pub(super) is_guest: bool,
+    pub(super) current: Option<GoroutineRef>,
+    /// It holds the baton of a world whose goroutines take turns.
+    pub(super) has_baton: bool,
+    pub(super) aside: Option<Aside>,
     pub(super) calls_since_stress: usize,
 }
 
@@ -83,11 +83,12 @@ pub(super) struct Running<'a> {
 impl Processor {
     pub fn new(stacks: Arc<Pool>, is_guest: bool) -> Self {
         Self {
-            anchor: Arc::new(Anchor::new()),
+            anchor: Arc::new(Anchor::new(is_guest)),
             cache: Cache::new(stacks),
             attachment: None,
             current: None,
-            is_guest,
+            has_baton: false,
+            aside: None,
             calls_since_stress: 0,
         }
     }
@@ -125,15 +126,31 @@ impl Processor {
         self.running().state
     }
 
-    /// Joins `world`, leaving any other, and waits out a collection.
+    /// Takes a seat in `world`, leaving any other.
+    #[inline]
+    pub(super) fn join(&mut self, world: &World) -> Result<(), Error> {
+        match &self.attachment {
+            Some((attached, _)) if std::ptr::eq(&**attached, world) => Ok(()),
+            _ => self.change_world(world),
+        }
+    }
+
+    /// Joins `world`, and waits out a collection.
     #[inline]
     pub(super) fn attach(&mut self, world: &World) -> Result<(), Error> {
-        if self.attachment.as_ref().is_none_or(|(attached, _)| !std::ptr::eq(&**attached, world)) {
-            self.change_world(world)?;
-        }
+        self.join(world)?;
         self.seat().1.mutator.enter();
-        self.anchor.solitude.step_in();
+        if world.baton.is_none() {
+            self.anchor.solitude.step_in();
+        }
         Ok(())
+    }
+
+    /// Keeps its seat, but holds up neither a collection nor another processor.
+    #[inline]
+    pub(super) fn rest(&mut self) {
+        self.anchor.solitude.step_out();
+        self.seat().1.mutator.leave();
     }
 
     #[inline(never)]
@@ -165,22 +182,20 @@ impl Processor {
     /// Runs a future, during which this thread holds up no collection.
     #[inline]
     pub fn outside(&mut self, work: impl FnOnce()) {
-        match &mut self.attachment {
+        match &self.attachment {
             Some((world, _)) if world.group.has_ended() => self.detach(),
-            Some((_, seat)) => {
-                self.anchor.solitude.step_out();
-                seat.mutator.leave();
-            }
+            Some(_) => self.rest(),
             None => {}
         }
         self.anchor.call_foreign(work);
     }
 
     /// Runs a goroutine that was queued, until it parks or ends. It refuses, and gives false, if the
-    /// processor that had the world to itself is not answering.
+    /// processor that had the world to itself is not answering. Where goroutines take turns, this one
+    /// has the baton, and a worker goes on with those that get it next until its time slice is over.
     #[inline]
     #[must_use]
-    pub fn run(&mut self, goroutine: GoroutineRef) -> bool {
+    pub fn run(&mut self, mut goroutine: GoroutineRef) -> bool {
         if self.attach(goroutine.world()).is_err() {
             // Another processor has a seat, and will give it up.
             goroutine.world().group.scheduler.route().requeue(goroutine.into());
@@ -191,6 +206,33 @@ impl Processor {
         {
             return false;
         }
+        loop {
+            self.has_baton = goroutine.world().baton.is_some();
+            self.resume(goroutine);
+            let Some(next) = self.pass_baton() else { return true };
+            let scheduler = &self.world().group.scheduler;
+            if self.anchor.yield_requested() && !self.anchor.is_guest {
+                scheduler.route().requeue(next.into());
+            } else if self.anchor.is_guest || self.anchor.counts_polls() {
+                scheduler.route().ready(next.into());
+            } else {
+                goroutine = next;
+                continue;
+            }
+            return true;
+        }
+    }
+
+    /// Lets go of the baton, if it has that, and gives the goroutine that gets it.
+    #[inline]
+    pub(super) fn pass_baton(&mut self) -> Option<GoroutineRef> {
+        let has_baton = std::mem::take(&mut self.has_baton);
+        let choose = |waiting| if self.anchor.counts_polls() { random_below(waiting) } else { 0 };
+        has_baton.then(|| self.world().baton.as_ref()?.pass(choose))?
+    }
+
+    #[inline(always)]
+    fn resume(&mut self, goroutine: GoroutineRef) {
         self.current = Some(goroutine);
         let is_traced = self.world().tracer.get().is_some() && self.open_turn();
         let mut registers = None;
@@ -214,7 +256,6 @@ impl Processor {
         if is_traced {
             self.close_turn();
         }
-        true
     }
 
     /// Does what the goroutine was waiting to do, and tells how to resume it.
@@ -259,7 +300,7 @@ impl Processor {
         let Running { world, state, .. } = self.running();
         let trips = state.shrink_pending || world.policy.poison;
         let limit = if trips { TRIP } else { state.stack().limit().0 };
-        self.anchor.set_limit(limit, self.is_guest);
+        self.anchor.set_limit(limit, self.anchor.is_guest);
     }
 
     /// Turns what a service or hook did into its reply to compiled code.
@@ -293,89 +334,13 @@ impl Processor {
             }
             Detour::Exit(error) => error.map(|error| *error),
             Detour::Fatal(error) => {
-                self.world().group.end(Error::clone(&error));
-                Some(*error)
+                let error = error.at(|| self.last_place());
+                self.world().group.end(error.clone());
+                Some(error)
             }
         };
         self.bury(error);
         false
-    }
-
-    /// Undoes any wait of a goroutine whose instance has ended.
-    #[cold]
-    pub(super) fn abandon(&mut self) -> Detour {
-        if let Next::Finish(wait) = self.state().next {
-            self.cancel_wait(wait, Company::Shared);
-        }
-        Detour::Exit(Some(Box::new(self.world().group.check_alive().err().unwrap_or(Error::Ended))))
-    }
-
-    /// Ends the current goroutine, which has returned, or else has this `error`.
-    #[inline]
-    fn bury(&mut self, error: Option<Error>) {
-        let Running { world, state, cache } = self.running();
-        if let Some(stack) = state.stack.take() {
-            // SAFETY: the goroutine never runs again, and the pool is the scheduler's one.
-            unsafe { stack.release(cache, &world.policy) };
-        }
-        (state.next, state.pinned, state.shrink_pending) = (Next::Return, false, false);
-        if state.extras.is_some() || error.is_some() {
-            self.tell_of_exit(error);
-        }
-        if self.cache.stats.bytes < -(UNREPORTED_BYTES as isize) {
-            if self.cache.stats.bytes < -(WORTH_RETURNING as isize) {
-                self.world().tidy_soon();
-            }
-            self.report_stacks();
-        }
-        let goroutine = self.goroutine();
-        let (world, seat) = self.seat();
-        world.retire(seat, goroutine);
-    }
-
-    #[inline(never)]
-    fn tell_of_exit(&mut self, error: Option<Error>) {
-        let extras = self.state().extras.take().unwrap_or_default();
-        match (extras.caller, error) {
-            (Some(caller), error) => {
-                // The caller may read the statistics as soon as it has its result.
-                self.report_stacks();
-                let (first, types) = caller.results;
-                let words =
-                    std::ptr::with_exposed_provenance::<u64>(caller.closure).wrapping_add(first);
-                // SAFETY: the closure has been a root, and has a word for each result.
-                let read = |(index, &ty)| Value::from_bits(ty, unsafe { words.add(index).read() });
-                let outcome =
-                    error.map_or_else(|| Ok(types.iter().enumerate().map(read).collect()), Err);
-                _ = caller.outcome.try_send(&mut Some(outcome));
-                caller.outcome.close();
-            }
-            (None, None | Some(Error::Goexit)) => {}
-            (None, Some(error)) => self.world().group.end(error),
-        }
-        if extras.runs_finalizers {
-            let world = self.world();
-            world.finalizing.store(false, SeqCst);
-            if world.heap.has_finalizers_ready() {
-                world.start_finalizers();
-            }
-        }
-    }
-
-    /// Buries each goroutine that is blocked, after `inspect` has seen it as the current one.
-    pub(super) fn bury_blocked(&mut self, mut inspect: impl FnMut(&mut Self)) {
-        let records = self.world().records.read().clone();
-        for goroutine in records {
-            if goroutine.is(Life::Alive) && goroutine.sleeper.cancel().is_some() {
-                self.current = Some(goroutine);
-                inspect(self);
-                self.abandon();
-                // A caller hears of the end from the group, which knows why.
-                self.state().extras = None;
-                self.bury(None);
-            }
-        }
-        self.current = None;
     }
 
     /// Tells the world what stacks have done here. It returns an error at the hard limit.
@@ -459,7 +424,10 @@ impl Processor {
     /// Puts the current goroutine behind the others, to go on with `next`.
     pub(super) fn give_way(&mut self, next: Next) -> Detour {
         self.state().next = next;
-        self.world().group.scheduler.route().requeue(self.goroutine().into());
+        let goroutine = self.goroutine();
+        if goroutine.claim_baton() {
+            self.world().group.scheduler.route().requeue(goroutine.into());
+        }
         Detour::Parked
     }
 }

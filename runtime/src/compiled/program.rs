@@ -50,7 +50,16 @@ impl Program {
             image,
         }))
     }
+
+    /// The way into an exported function.
+    pub fn entry(&self, function: &str) -> Result<Entry, Error> {
+        Ok(Entry(self.0.export(function)?.code))
+    }
 }
+
+/// An exported function of some [`Program`].
+#[derive(Clone, Copy, Debug)]
+pub struct Entry(pub(super) usize);
 
 impl fmt::Debug for Program {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {

@@ -148,7 +148,6 @@ impl World {
             _ => {}
         }
         if let Some(extras) = &state.extras {
-            extras.caller.iter().for_each(|caller| mark(caller.closure));
             extras.unwinding.iter().flat_map(|unwinding| unwinding.pointers()).for_each(&mut mark);
         }
 

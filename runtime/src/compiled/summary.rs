@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::heap::check_outside_scope;
+use super::heap::prepare_to_block;
 use super::{Instance, Stats};
 use crate::Error;
 
@@ -10,7 +10,7 @@ impl Instance {
     /// Its statistics, with the goroutines stopped for a moment so that every worker has added its
     /// part. It works on an instance that has ended too.
     pub fn exact_stats(&self) -> Result<Stats, Error> {
-        check_outside_scope()?;
+        prepare_to_block()?;
         let heap = self.world.heap.mutator()?.exact_stats();
         Ok(Stats { heap, ..self.stats() })
     }

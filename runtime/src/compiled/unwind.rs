@@ -196,7 +196,11 @@ impl Processor {
         if let Some(newest) =
             self.state().extras().unwinding.last_mut().filter(|newest| newest.recovered.is_some())
         {
-            (newest.fault, newest.recovered) = (Some(fault), None);
+            newest.recovered = None;
+            // The host has to be able to tell that a limit was reached.
+            if !newest.is_overflow() {
+                newest.fault = Some(fault);
+            }
         }
     }
 

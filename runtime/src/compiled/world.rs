@@ -16,12 +16,14 @@ use gort_stacks::arch::lessstack;
 use gort_stacks::raw::{Policy, Stats};
 use parking_lot::{Mutex, RwLock};
 
-use super::goroutine::{Goroutine, GoroutineRef, Life, Next};
+use super::baton::Baton;
+use super::goroutine::{Extras, Goroutine, GoroutineRef, Life, Next};
 use super::leaks::{LeakSearch, Origin};
 use super::program::Code;
 use super::services::{Maps, Pools, RecentKinds, WaitTable};
 use super::solitude::Notice;
 use super::trace::Tracer;
+use super::visit::Belongings;
 use super::{Anchor, Program};
 use crate::group::{Group, Prospect};
 use crate::{Blocked, Config, Error, Runtime};
@@ -44,6 +46,11 @@ pub(crate) struct World {
     pub(super) gates: WaitTable,
     pub(super) maps: Maps,
     pub(super) pools: Pools,
+    /// It is there if the goroutines take turns.
+    pub(super) baton: Option<Baton<GoroutineRef>>,
+    /// How many goroutines count toward their limit.
+    pub(super) started: AtomicUsize,
+    pub(super) belongings: Belongings,
     /// Every record, alive or not.
     pub(super) records: RwLock<Vec<GoroutineRef>>,
     free: Mutex<Vec<GoroutineRef>>,
@@ -112,6 +119,7 @@ impl World {
         runtime: &Runtime,
         program: &Program,
         config: Config,
+        belongings: Belongings,
     ) -> Result<Arc<Self>, Error> {
         let (code, group) = (program.0.clone(), Group::new(runtime.scheduler().clone()));
         let settings = Settings {
@@ -119,7 +127,7 @@ impl World {
             gc_percent: config.gc_percent,
             soft_limit: config.soft_limit,
             hard_limit: config.hard_limit,
-            markers: group.scheduler.workers,
+            markers: if config.takes_turns { 1 } else { group.scheduler.workers },
             stress: config.gc_stress,
             trace: config.gc_trace,
             repeatable_addresses: group.scheduler.config.seed.is_some(),
@@ -148,6 +156,9 @@ impl World {
             gates: WaitTable::default(),
             maps: Maps::default(),
             pools: Pools::default(),
+            baton: config.takes_turns.then(Baton::new),
+            started: AtomicUsize::new(0),
+            belongings,
             records: RwLock::default(),
             free: Mutex::default(),
             stacks: Mutex::default(),
@@ -173,10 +184,26 @@ impl World {
         self.seats.lock().attached.iter().for_each(|anchor| anchor.interrupt());
     }
 
+    /// Sends the goroutines that run on the host's threads to the workers, which keep time slices.
+    pub(super) fn hurry_guests(&self) {
+        let seats = self.seats.lock();
+        seats
+            .attached
+            .iter()
+            .filter(|anchor| anchor.is_guest)
+            .for_each(|guest| guest.request_yield());
+    }
+
     /// It fails only if all seats are taken and the system refuses memory for another.
     pub(super) fn take_seat(&self, anchor: &Arc<Anchor>) -> Result<Seat, Error> {
         let mut seats = self.seats.lock();
         let mut seat = seats.vacant.pop().map_or_else(|| Seat::new(&self.heap), Ok)?;
+        if self.baton.is_some() {
+            // Whoever has the baton is alone.
+            anchor.solitude.set(true);
+            seats.attached.push(anchor.clone());
+            return Ok(seat);
+        }
         seat.disturbed = seats.sole.as_mut().map(|(sole, notice)| {
             (sole.clone(), *notice.get_or_insert_with(|| sole.solitude.revoke()))
         });
@@ -219,11 +246,13 @@ impl World {
         let mut seats = self.seats.lock();
         seats.attached.retain(|other| !Arc::ptr_eq(other, anchor));
         anchor.solitude.set(false);
-        seats.forget_sole(anchor);
-        if !seat.was_refused {
-            seats.leave_alone_if_single();
+        if self.baton.is_none() {
+            seats.forget_sole(anchor);
+            if !seat.was_refused {
+                seats.leave_alone_if_single();
+            }
+            self.maps.may_race.store(seats.attached.len() > 1, Relaxed);
         }
-        self.maps.may_race.store(seats.attached.len() > 1, Relaxed);
         let must_bury =
             self.group.has_ended() && seats.attached.is_empty() && seats.known_dead.is_none();
         if must_bury {
@@ -307,22 +336,41 @@ impl World {
         self.account(Stats { bytes, ..Stats::default() });
     }
 
-    /// Starts the goroutine that runs finalizers, unless there is one. The caller must have entered.
+    /// Starts the goroutine that runs finalizers, unless there is one.
     pub(super) fn start_finalizers(&self) {
+        if !self.finalizing.swap(true, SeqCst) {
+            _ = self.start_unseated(Next::Finalize, |extras| extras.runs_finalizers = true);
+        }
+    }
+
+    /// Starts a goroutine from any thread. It holds no pointer yet, so a collection may miss it.
+    pub(super) fn start_unseated(
+        &self,
+        next: Next,
+        prepare: impl FnOnce(&mut Extras),
+    ) -> Result<(), Error> {
+        let mut free = self.free.lock();
+        let used = free.pop().inspect(|record| record.set_life(Life::Spare));
+        drop(free);
+        let goroutine = used.unwrap_or_else(|| {
+            let record = GoroutineRef::allocate(self, Life::Spare);
+            self.records.write().push(record);
+            self.account(Stats { bytes: size_of::<Goroutine>() as isize, ..Stats::default() });
+            record
+        });
         // The lock keeps this from slipping in after the end has been dealt with.
         let seats = self.seats.lock();
-        if self.group.has_ended() || self.finalizing.swap(true, SeqCst) {
-            return;
+        if self.group.has_ended() {
+            return Err(self.group.error());
         }
-        let goroutine = GoroutineRef::allocate(self, Life::Alive);
-        // SAFETY: nobody else has the record yet.
+        // SAFETY: nothing looks into a record that is not alive.
         let state = unsafe { &mut *goroutine.state.get() };
-        (state.next, state.id) = (Next::Finalize, self.group.take_ids(1));
-        state.extras().runs_finalizers = true;
-        self.records.write().push(goroutine);
+        (state.next, state.id, state.origin) = (next, self.group.take_ids(1), Origin::default());
+        prepare(state.extras());
+        goroutine.set_life(Life::Alive);
         drop(seats);
-        self.account(Stats { bytes: size_of::<Goroutine>() as isize, ..Stats::default() });
         goroutine.ready();
+        Ok(())
     }
 
     /// Adds to the statistics of stacks, and charges the heap for their memory. If that passes the

@@ -75,8 +75,9 @@ pub(crate) fn block_on_with<T>(
     loop {
         match future.as_mut().poll(&mut Context::from_waker(&waker)) {
             Poll::Ready(value) => return value,
-            Poll::Pending => park(&unpark),
+            Poll::Pending => crate::compiled::step_aside(),
         }
+        park(&unpark);
         unpark.woken.store(false, SeqCst);
     }
 }

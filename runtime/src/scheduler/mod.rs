@@ -6,6 +6,7 @@
 //! steal, and then sleep ([`idle`]). The [`monitor`] fires timers, ends time slices, and replaces
 //! workers that are stuck. With a seed, one worker does it all by other rules ([`seeded`]).
 
+mod alarm;
 mod idle;
 mod monitor;
 mod seeded;
@@ -25,6 +26,7 @@ use gort_stacks::raw::Pool;
 use parking_lot::{Mutex, RwLock};
 use slab::Slab;
 
+pub(crate) use self::alarm::Alarm;
 use self::idle::{Idle, Rouse};
 use self::monitor::Monitor;
 use self::seeded::Seeded;

@@ -78,15 +78,28 @@ impl Scheduler {
     /// # Safety
     /// The sleeper is armed, and stays where it is until [`Scheduler::cancel_timer`].
     pub unsafe fn start_timer(self: &Arc<Self>, timer: Timer, group: &Arc<Group>) {
+        // SAFETY: the caller's promise.
+        if let Err(error) = unsafe { self.try_start_timer(timer, group) } {
+            group.end(error);
+        }
+    }
+
+    /// # Safety
+    /// As for [`Scheduler::start_timer`], even if it fails.
+    pub unsafe fn try_start_timer(
+        self: &Arc<Self>,
+        timer: Timer,
+        group: &Arc<Group>,
+    ) -> Result<(), Error> {
         let mut agenda = self.monitor.agenda.lock();
         // SAFETY: the caller's promise.
         unsafe { agenda.timers.insert(timer, group.clone()) };
-        if self.seeded.is_some() {
-            drop(agenda);
-            self.notify();
-        } else if let Err(error) = self.wake_monitor_by(agenda, timer.deadline) {
-            group.end(error);
+        if self.seeded.is_none() {
+            return self.wake_monitor_by(agenda, timer.deadline);
         }
+        drop(agenda);
+        self.notify();
+        Ok(())
     }
 
     /// For a seeded worker: wakes the sleepers whose time has come, and gives the next deadline.
@@ -197,7 +210,8 @@ impl Scheduler {
                 sighting.slice_start = before.slice_start;
                 let is_seeded = self.seeded.is_some();
                 let overdue = !is_seeded && now.since(before.slice_start) >= TIME_SLICE;
-                if has_work && overdue {
+                // Even with nothing in the queues, a goroutine may be waiting for a baton.
+                if overdue {
                     station.anchor.request_yield();
                 }
                 if foreign_call.is_some() && foreign_call == before.foreign_call {

@@ -174,13 +174,13 @@ impl Scheduler {
     /// Counts a poll of a seeded runtime, and says whether it ends the goroutine's turn. A thread of
     /// the host has no turns: it leaves its call to the worker at once.
     #[inline]
-    pub fn count_poll(self: &Arc<Self>, is_prologue: bool) -> bool {
+    pub fn count_poll(self: &Arc<Self>, is_prologue: bool, has_rival: bool) -> bool {
         let has_woken = self.with_local(|local| local.station.has_next());
         let (Some(seeded), Some(has_woken)) = (&self.seeded, has_woken) else { return true };
         if self.virtual_clock().pass_poll().0 >= seeded.turn_ends.load(Relaxed) {
             return true;
         }
-        if !has_woken && !seeded.has_work() && self.global.is_empty() {
+        if !has_rival && !has_woken && !seeded.has_work() && self.global.is_empty() {
             return false;
         }
         let left = seeded.prologues_left.load(Relaxed);

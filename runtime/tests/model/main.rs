@@ -5,6 +5,8 @@
 
 #![allow(dead_code, unused_imports, reason = "the models use a part of each module")]
 
+#[path = "../../src/compiled/baton.rs"]
+mod baton;
 #[path = "../../src/scheduler/idle.rs"]
 mod idle;
 mod primitives;
@@ -46,6 +48,7 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use loom::cell::UnsafeCell;
 use loom::thread;
 
+use crate::baton::Baton;
 use crate::idle::{Idle, Rouse};
 use crate::primitives::{AtomicU64, AtomicUsize, Condvar, Mutex};
 use crate::solitude::Solitude;
@@ -448,4 +451,27 @@ fn one_who_joins_never_overlaps_a_plain_access() {
         },
     ];
     model(setup, threads, |World(solitude, _)| assert!(!solitude.is_alone()));
+}
+
+#[test]
+fn the_baton_runs_everyone_once_and_one_at_a_time() {
+    struct World(Baton<u64>, UnsafeCell<u64>);
+    fn run(World(baton, total): &World, mut holder: Option<u64>) {
+        while let Some(runner) = holder {
+            // SAFETY: loom checks that the baton orders these.
+            total.with_mut(|total| unsafe { *total += runner });
+            holder = baton.pass(|_| 0);
+        }
+    }
+    let threads: &[fn(&World)] = &[
+        |world| run(world, if world.0.try_take(true) { Some(1) } else { world.0.claim(1, || {}) }),
+        |world| run(world, world.0.claim(10, || {})),
+        |world| run(world, world.0.claim(100, || {})),
+    ];
+    model(
+        || World(Baton::new(), UnsafeCell::new(0)),
+        threads,
+        // SAFETY: the threads have ended.
+        |world| assert_eq!((world.1.with(|sum| unsafe { *sum }), world.0.try_take(true)), (111, true)),
+    );
 }

@@ -1,7 +1,5 @@
 //! Starting, pausing and unwinding goroutines, and calling Rust.
 
-use smallvec::{SmallVec, smallvec};
-
 use super::channels::select_case;
 use super::{Words, pointer};
 use crate::Fault;
@@ -15,13 +13,19 @@ pub(super) unsafe fn spawn(processor: &mut Processor, [closure, ..]: Words) -> S
     if closure == 0 {
         return Err(Fault::Nil.into());
     }
-    let position = processor.state().context.position;
+    let (position, legacy) = (processor.state().context.position, processor.legacy()?);
     let (world, seat) = processor.seat();
     let goroutine = world.new_goroutine(seat, Next::Start { closure: closure as usize });
     // SAFETY: this goroutine is stopped there, and the new one has not been queued.
-    unsafe { (*goroutine.state.get()).origin = Origin::of(position) };
+    unsafe {
+        let state = &mut *goroutine.state.get();
+        state.origin = Origin::of(position);
+        if legacy.is_some() {
+            state.extras = legacy;
+        }
+    }
     goroutine.ready();
-    if processor.is_guest {
+    if processor.anchor.is_guest {
         // It joins the others on the workers, so that no more run at once than was configured.
         processor.anchor.request_yield();
     }
@@ -64,26 +68,7 @@ pub(super) unsafe fn call_extern(
         )
     };
     // SAFETY: whoever loaded the program vouched for the arguments that it passes.
-    let call = |results: &mut [u64]| unsafe { function.call(arguments, results) };
-    if !function.may_block {
-        call(results)?;
-        return Ok(0);
-    }
-    // A collection may read the frame meanwhile, so the results wait elsewhere.
-    let mut values: SmallVec<[u64; 4]> = smallvec![0; results.len()];
-    let anchor = &raw const *processor.anchor;
-    let outcome = processor.stopped(|mutator| {
-        mutator.leave();
-        // SAFETY: the processor keeps its anchor.
-        let outcome = unsafe { &*anchor }.call_foreign(|| call(&mut values));
-        mutator.enter();
-        outcome
-    });
-    if processor.world().group.has_ended() {
-        return Err(processor.abandon());
-    }
-    results.copy_from_slice(&values);
-    Ok(outcome.map(|()| 0)?)
+    unsafe { processor.visit(function, arguments, results) }
 }
 
 pub(super) unsafe fn panic(_: &mut Processor, [type_word, data, ..]: Words) -> Step {

@@ -119,6 +119,9 @@ pub(super) unsafe fn set_stack_limit(processor: &mut Processor, [bytes, ..]: Wor
 }
 
 pub(super) unsafe fn limit_workers(processor: &mut Processor, [count, ..]: Words) -> Step {
+    if processor.world().config.takes_turns {
+        return Ok(1);
+    }
     let scheduler = &processor.world().group.scheduler;
     if count as i64 > 0 {
         scheduler.limit_workers(count as usize);
@@ -143,5 +146,5 @@ pub(super) unsafe fn exit(processor: &mut Processor, [status, ..]: Words) -> Ste
     if processor.world().config.leaks_at_exit {
         processor.note_leaks_at_exit();
     }
-    Err(Error::Exit(status as i32).into())
+    Err(Error::Exit { code: status as i32, traceback: Default::default() }.into())
 }

@@ -1,0 +1,203 @@
+//! Starting calls in an instance, and stopping it, from any thread.
+//!
+//! A blocking call runs on the caller's thread if it can, which must block signals and take a seat
+//! for that. A *scope* does both once for many calls.
+
+use std::any::Any;
+use std::cell::Cell;
+use std::panic::{AssertUnwindSafe, Location, catch_unwind, resume_unwind};
+use std::ptr::NonNull;
+use std::sync::{Arc, Weak};
+use std::time::Duration;
+
+use crossbeam_utils::Backoff;
+use smallvec::{SmallVec, smallvec};
+
+use super::errand::{Errand, Trip};
+use super::goroutine::Next;
+use super::heap::prepare_to_block;
+use super::visit::step_aside;
+use super::{Entry, Processor, World};
+use crate::Error;
+use crate::futures::Task;
+use crate::scheduler::SignalsBlocked;
+
+/// How many times a caller lets other threads run while it waits for a guest's turn to end.
+const YIELDS: usize = 16;
+
+thread_local! {
+    /// What the innermost scope keeps ready, while no call is using it.
+    static SCOPE: Cell<Option<(NonNull<World>, NonNull<Processor>)>> = const { Cell::new(None) };
+}
+
+/// Reaches an [`Instance`](super::Instance) without keeping it alive. A front end builds its
+/// embedding interface on this.
+#[derive(Clone, Debug)]
+pub struct Remote(pub(super) Weak<World>);
+
+/// How to make a call.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Terms {
+    /// Run it on this thread, until it blocks or another goroutine wants to run.
+    pub here: bool,
+    /// End the instance if it takes longer.
+    pub time_limit: Option<Duration>,
+}
+
+impl Remote {
+    /// Ends the instance with `error`, unless it has ended. No goroutine can recover from that.
+    pub fn stop(&self, error: Error) {
+        self.0.upgrade().inspect(|world| world.stop(error));
+    }
+
+    /// As [`Instance::go`](super::Instance::go). If the instance has ended, the future is dropped.
+    #[track_caller]
+    pub fn go(&self, goroutine: impl Future<Output = ()> + Send + 'static) {
+        if let Some(world) = self.0.upgrade() {
+            Task::spawn(world.group.clone(), Box::pin(goroutine), Location::caller());
+        }
+    }
+
+    /// Whether both lead to one instance.
+    #[inline]
+    pub fn is(&self, other: &Self) -> bool {
+        self.0.ptr_eq(&other.0)
+    }
+
+    /// Runs `work` with signals blocked, and with all that this thread's calls of the instance need.
+    pub fn scope<R>(&self, work: impl FnOnce() -> R) -> R {
+        let Some(world) = self.0.upgrade() else { return work() };
+        let outcome = world.group.scheduler.with_processor(|processor| {
+            let _signals = SignalsBlocked::new();
+            let outer = SCOPE.replace(Some((NonNull::from(&*world), processor.into())));
+            let outcome = catch_unwind(AssertUnwindSafe(work));
+            SCOPE.set(outer);
+            outcome
+        });
+        outcome.unwrap_or_else(|panic| resume_unwind(panic))
+    }
+
+    /// Calls `entry` with the address of `cargo`. The goroutines that it starts belong to the call.
+    ///
+    /// # Safety
+    /// `entry` is of this instance's program, and is sound with that as its one argument.
+    #[inline]
+    pub unsafe fn call<T: Any + Send + Sync>(
+        &self,
+        entry: Entry,
+        cargo: T,
+        terms: Terms,
+    ) -> Result<Trip<T>, Error> {
+        let errand = Errand::new(smallvec![entry.0 as u64, 0], cargo, true)?;
+        let cargo = (&raw const errand.cargo).expose_provenance();
+        // SAFETY: the closure has two words.
+        unsafe { errand.closure().add(1).write(cargo as u64) };
+        match SCOPE.get() {
+            // SAFETY: the scope is further up this thread's stack, and keeps the world.
+            Some((world, _)) if world.as_ptr().cast_const() == self.0.as_ptr() => unsafe {
+                world.as_ref().launch(errand, terms)
+            },
+            _ => self.0.upgrade().ok_or(Error::Ended)?.launch(errand, terms),
+        }
+    }
+}
+
+impl World {
+    /// Ends the instance from outside, and buries what is blocked.
+    pub(super) fn stop(&self, error: Error) {
+        self.group.end(error);
+        // If no seat can be had, another processor has one, and does this as it detaches.
+        self.group.scheduler.with_processor(|processor| _ = processor.join(self));
+    }
+
+    /// Calls the closure that has these words.
+    pub(super) fn call<T: Any + Send + Sync>(
+        &self,
+        words: SmallVec<[u64; 4]>,
+        cargo: T,
+        here: bool,
+    ) -> Result<Trip<T>, Error> {
+        self.launch(Errand::new(words, cargo, false)?, Terms { here, time_limit: None })
+    }
+
+    #[inline]
+    fn launch<T: Any + Send + Sync>(
+        &self,
+        errand: Arc<Errand<T>>,
+        terms: Terms,
+    ) -> Result<Trip<T>, Error> {
+        if terms.here {
+            prepare_to_block()?
+        } else {
+            step_aside()
+        }
+        self.group.check_alive()?;
+        if let Some(limit) = terms.time_limit {
+            errand.limit_time(self, limit)?;
+        }
+        if !(terms.here && self.with_guest(|processor| self.run_here(processor, &errand))?) {
+            let start = Next::Start { closure: errand.closure().expose_provenance() };
+            self.start_unseated(start, |extras| extras.carry(errand.clone()))?;
+        }
+        Ok(Trip::new(errand, self))
+    }
+
+    /// Lends `work` a processor, on this thread and with signals blocked.
+    #[inline]
+    fn with_guest<R>(&self, work: impl FnOnce(&mut Processor) -> R) -> R {
+        let scope = SCOPE.take();
+        let result = match scope {
+            // SAFETY: the scope has lent it, and it is out of `SCOPE` while we use it.
+            Some((world, mut processor)) if std::ptr::eq(world.as_ptr(), self) => unsafe {
+                work(processor.as_mut())
+            },
+            _ => self.group.scheduler.with_processor(|processor| {
+                let _signals = SignalsBlocked::new();
+                work(processor)
+            }),
+        };
+        SCOPE.set(scope);
+        result
+    }
+
+    /// Starts the errand and runs it as far as it can go, unless it has to wait for its turn.
+    #[inline]
+    fn run_here<T: Any + Send + Sync>(
+        &self,
+        processor: &mut Processor,
+        errand: &Arc<Errand<T>>,
+    ) -> Result<bool, Error> {
+        processor.join(self)?;
+        // From here on, whoever wants the baton can ask for it.
+        processor.anchor.withdraw_yield_request();
+        let has_turn = self.baton.as_ref().is_none_or(|baton| baton.try_take(true));
+        let has_turn = has_turn || self.await_turn();
+        if has_turn {
+            processor.attach(self)?;
+            let start = Next::Start { closure: errand.closure().expose_provenance() };
+            let goroutine = self.new_goroutine(processor.seat().1, start);
+            // SAFETY: the goroutine has not been queued, and the mutator has entered.
+            unsafe { &mut *goroutine.state.get() }.extras().carry(errand.clone());
+            while !processor.run(goroutine) {
+                std::thread::yield_now();
+            }
+        }
+        // One who is about to wait must not look busy to the search for a deadlock.
+        if errand.is_over() && !self.group.has_ended() {
+            processor.rest()
+        } else {
+            processor.detach()
+        }
+        Ok(has_turn)
+    }
+
+    /// Takes the baton if another guest is done with it soon, which costs far less than queueing.
+    #[cold]
+    fn await_turn(&self) -> bool {
+        let (Some(baton), backoff) = (&self.baton, Backoff::new()) else { return true };
+        (0..YIELDS).take_while(|_| baton.is_with_guest()).any(|_| {
+            backoff.snooze();
+            baton.try_take(true)
+        })
+    }
+}
