@@ -8,8 +8,10 @@
 //! | [`pool`] | Go's `sync.Pool` |
 //! | `runtime` | the scheduler, channels, locks and panics, for Rust futures and compiled code |
 //! | `codegen` | a typed IR, compiled to machine code that runs on those stacks |
+//! | `embed` | Go packages as plug-ins of a Rust program |
 //!
-//! The last two need x86-64 Linux, and the feature `native`, which is on by default.
+//! The last three need x86-64 Linux. `embed` has the feature `go`, and the other two `native`. Both are
+//! on by default.
 
 #[cfg(feature = "native")]
 pub use gort_codegen as codegen;
@@ -18,6 +20,9 @@ pub use gort_pool as pool;
 #[cfg(feature = "native")]
 pub use gort_runtime as runtime;
 pub use gort_stacks as stacks;
+
+#[cfg(feature = "go")]
+pub mod embed;
 
 pub mod gc {
     //! The collector. This is the crate [`gort_gc`], whose front page is the place to start.
@@ -31,6 +36,9 @@ pub mod gc {
 mod manual {
     #[doc = include_str!("../README.md")]
     struct Readme;
+    #[cfg(feature = "go")]
+    #[doc = include_str!("../docs/embedding.md")]
+    struct Embedding;
     #[doc = include_str!("../docs/ir.md")]
     struct Ir;
     #[doc = include_str!("../docs/scheduler.md")]

@@ -13,7 +13,7 @@ use clap::{Arg, ArgMatches, Command, value_parser};
 use gort::codegen::Module;
 use gort::runtime::Program;
 use gort_golang::Loader;
-use gort_golang_host::{Process, externs};
+use gort_golang_host::externs;
 
 type Outcome<T = ExitCode> = Result<T, Box<dyn Error>>;
 
@@ -63,8 +63,8 @@ fn loader(goroot: Option<PathBuf>, tags: Option<String>) -> Loader {
     Loader { goroot, tags, ..gort_golang_lower::loader() }
 }
 
-fn compile(mut program: gort_golang::Program, process: Process) -> Outcome<Module> {
-    Ok(gort_golang_lower::lower(&mut program, externs(process))?)
+fn compile(mut program: gort_golang::Program) -> Outcome<Module> {
+    Ok(gort_golang_lower::lower(&mut program, externs())?)
 }
 
 fn load(mut module: Module, options: &run_command::Options) -> Outcome<Program> {
@@ -76,7 +76,7 @@ fn load(mut module: Module, options: &run_command::Options) -> Outcome<Program> 
 fn show_ir(loader: &Loader, paths: &[OsString], function: Option<&String>) -> Outcome {
     let wanted =
         |name: &str| function.map_or(name.starts_with("main."), |function| name == function);
-    let text = compile(loader.load_paths(paths)?, Process::default())?.explain(wanted)?;
+    let text = compile(loader.load_paths(paths)?)?.explain(wanted)?;
     if let (Some(function), true) = (function, text.is_empty()) {
         Err(format!(
             "{function} is not compiled: it does not exist, is never reached, or is always inlined"

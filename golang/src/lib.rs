@@ -40,6 +40,7 @@ mod nesting;
 mod object;
 mod program;
 mod query;
+mod restrict;
 mod source;
 pub mod syntax;
 pub mod types;

@@ -123,7 +123,7 @@ const VARIABLES: [(&str, &str, Setter); 6] = [
         Some(())
     }),
     ("GOMEMLIMIT", "a size in B, KiB, MiB, GiB or TiB, such as 512MiB, or off", |config, value| {
-        config.soft_limit = if value == "off" { None } else { Some(byte_size(value)?) };
+        config.soft_limit = if value == "off" { None } else { Some(Config::parse_size(value)?) };
         Some(())
     }),
     (
@@ -156,6 +156,14 @@ impl Config {
         }
         Ok(config)
     }
+
+    /// The bytes in a size that is spelled as for `GOMEMLIMIT`, such as `512MiB`.
+    pub fn parse_size(text: &str) -> Option<usize> {
+        let unit = text.trim_start_matches(|c: char| c.is_ascii_digit());
+        let power = ["B", "KiB", "MiB", "GiB", "TiB"].iter().position(|&known| known == unit);
+        let power = power.or(unit.is_empty().then_some(0))?;
+        text.strip_suffix(unit)?.parse::<usize>().ok()?.checked_mul(1 << (10 * power))
+    }
 }
 
 fn switch<T>(value: &str, zero: T, one: T) -> Option<T> {
@@ -164,13 +172,6 @@ fn switch<T>(value: &str, zero: T, one: T) -> Option<T> {
         "1" => Some(one),
         _ => None,
     }
-}
-
-fn byte_size(text: &str) -> Option<usize> {
-    let unit = text.trim_start_matches(|c: char| c.is_ascii_digit());
-    let power = ["B", "KiB", "MiB", "GiB", "TiB"].iter().position(|&known| known == unit);
-    let power = power.or(unit.is_empty().then_some(0))?;
-    text.strip_suffix(unit)?.parse::<usize>().ok()?.checked_mul(1 << (10 * power))
 }
 
 fn debug(config: &mut Config, list: &str) -> Option<()> {

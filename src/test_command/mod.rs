@@ -39,19 +39,18 @@ pub fn test_package(words: &[OsString]) -> Outcome {
     };
     let announce = |stage| writeln!(io::stdout(), "{stage}");
     let name = format!("{}.test", path.rsplit('/').next().unwrap_or(&path));
-    let process = Process { args: [vec![name.into()], flags.passed].concat(), is_test: true };
+    let mut process = Process::own([vec![name.into()], flags.passed].concat());
+    process.is_test = true;
     let (stage, error) = match loader(flags.goroot, flags.tags).load_tests(&path, &paths) {
         Ok(None) => return Ok(announce(NO_TEST_FILES).map(|()| ExitCode::SUCCESS)?),
-        Ok(Some(program)) => {
-            match compile(program, process).and_then(|it| load(it, &flags.options)) {
-                Ok(program) => {
-                    announce(STARTED)?;
-                    std::env::set_current_dir(dir)?;
-                    return execute(&program, &flags.options);
-                }
-                Err(error) => (BUILD_FAILED, error),
+        Ok(Some(program)) => match compile(program).and_then(|it| load(it, &flags.options)) {
+            Ok(program) => {
+                announce(STARTED)?;
+                std::env::set_current_dir(dir)?;
+                return execute(&program, process, &flags.options);
             }
-        }
+            Err(error) => (BUILD_FAILED, error),
+        },
         Err(TestFailure::Setup(errors)) => (SETUP_FAILED, errors.into()),
         Err(TestFailure::Build(errors)) => (BUILD_FAILED, errors.into()),
     };

@@ -134,10 +134,7 @@ fn the_hard_limit_counts_heap_and_stacks_and_ends_the_instance() {
         let instance = start(&program, Config { hard_limit: Some(32 << 20), ..workers(2) });
         call(&instance, "churn", &[4_000_000]).unwrap();
         let error = call(&instance, function, &[]).unwrap_err();
-        assert!(
-            matches!(error, Error::MemoryLimit { limit: 33554432, .. }),
-            "{function}: {error}"
-        );
+        assert!(matches!(error, Error::MemoryLimit { limit: 33554432, .. }), "{function}: {error}");
         assert!(matches!(call(&instance, "churn", &[1]), Err(Error::MemoryLimit { .. })));
     }
 }

@@ -6,48 +6,45 @@
 
 mod binding;
 mod clock;
+mod descriptors;
 mod elementary;
-#[cfg(target_os = "linux")]
 mod files;
 mod float_format;
 mod float_parse;
 mod math;
-#[cfg(target_os = "linux")]
 mod paths;
 mod patterns;
 mod process;
 mod random;
-#[cfg(target_os = "linux")]
 mod system;
 mod text;
 mod unicode;
 
 use gort_runtime::Extern;
 
+pub use self::descriptors::{Confinement, Root};
 pub use self::process::Process;
 
-/// Every host function, for a program that runs as `process`.
+/// Every host function. An instance that calls them needs a [`Process`].
 ///
 /// They are for compiled code to call. Each trusts its arguments to be those of its Go declaration.
-pub fn externs(process: Process) -> Vec<Extern> {
+pub fn externs() -> Vec<Extern> {
     [
         clock::externs(),
-        #[cfg(target_os = "linux")]
         files::externs(),
         float_format::externs(),
         float_parse::externs(),
         math::externs(),
-        #[cfg(target_os = "linux")]
         paths::externs(),
         patterns::externs(),
-        process::externs(process),
+        process::externs(),
         random::externs(),
-        #[cfg(target_os = "linux")]
         system::externs(),
         text::externs(),
         unicode::externs(),
     ]
     .into_iter()
     .flatten()
+    .map(Extern::borrowing)
     .collect()
 }

@@ -1,30 +1,56 @@
-//! The arguments and the environment of a program.
+//! What a program sees as its process: arguments, an environment, streams and files.
 
 use std::ffi::OsString;
 
 use gort_runtime::Extern;
+use gort_runtime::host::Visit;
 
 use crate::binding::{give, quick};
+use crate::descriptors::{Confinement, Descriptors};
 
-/// What a Go program sees as its process.
-#[derive(Clone, Debug, Default)]
+/// The process of one instance. It must be among that instance's belongings.
 pub struct Process {
-    /// `os.Args`, which starts with the program's name.
-    pub args: Vec<OsString>,
+    args: Vec<u8>,
+    /// The program changes only its own copy, since the host's threads may be reading theirs.
+    environment: Vec<u8>,
+    pub(crate) descriptors: Descriptors,
     /// What `testing.Testing` reports.
     pub is_test: bool,
 }
 
-pub fn externs(Process { args, is_test }: Process) -> Vec<Extern> {
-    let args = terminated(args);
+impl Process {
+    /// This very process, with other arguments. They start with the program's name.
+    pub fn own(args: Vec<OsString>) -> Self {
+        Self::new(args, std::env::vars_os().collect(), Descriptors::Own)
+    }
+
+    /// One that has only what it is given.
+    pub fn confined(
+        args: Vec<OsString>,
+        environment: Vec<(OsString, OsString)>,
+        confinement: Confinement,
+    ) -> Self {
+        Self::new(args, environment, Descriptors::confined(confinement))
+    }
+
+    fn new(args: Vec<OsString>, variables: Vec<(OsString, OsString)>, files: Descriptors) -> Self {
+        let entries = variables.into_iter().map(|(name, value)| [name, value].join("=".as_ref()));
+        let (args, environment) = (terminated(args), terminated(entries));
+        Self { args, environment, descriptors: files, is_test: false }
+    }
+
+    #[inline]
+    pub(crate) fn of(visit: &Visit) -> &Self {
+        visit.belonging().expect("an instance of a Go program has a process")
+    }
+}
+
+pub fn externs() -> Vec<Extern> {
     vec![
-        quick("arguments", move |buffer: &mut [u8]| give(buffer, &args)),
-        // The program changes only its own copy, since the host's threads may be reading this one.
-        quick("environment", |buffer: &mut [u8]| {
-            let entries = std::env::vars_os().map(|(name, value)| [name, value].join("=".as_ref()));
-            give(buffer, &terminated(entries))
-        }),
-        quick("is_test", move || is_test),
+        quick("arguments", |own: &Process, buffer: &mut [u8]| give(buffer, &own.args)),
+        quick("environment", |own: &Process, buffer: &mut [u8]| give(buffer, &own.environment)),
+        quick("is_test", |own: &Process| own.is_test),
+        quick("leave_call", |visit: &Visit| visit.leave_errand()),
         quick("process_id", || i64::from(std::process::id())),
         quick("count_cpus", || std::thread::available_parallelism().map_or(1, usize::from)),
     ]

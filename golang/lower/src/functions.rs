@@ -34,6 +34,10 @@ impl<'p> Body<'_, 'p> {
     pub fn runtime_function(&mut self, name: &str) -> FunctionId {
         let (package, name) =
             name.strip_prefix("abi.").map_or(("runtime", name), |name| ("internal/abi", name));
+        self.library_function(package, name)
+    }
+
+    pub fn library_function(&mut self, package: &str, name: &str) -> FunctionId {
         let ObjectKind::Func(func) = self.world.program[self.library_member(package, name)].kind
         else {
             unreachable!("{package}.{name} is a function")
@@ -140,6 +144,7 @@ impl<'p> Body<'_, 'p> {
     /// The body of a function that a `//go:gort` directive supplies.
     fn intrinsic(&mut self, directive: &str, params: &[Operand]) {
         let call = match directive.split_once(' ') {
+            None if directive == "exports" => return self.list_exports(),
             Some(("needs", name)) => return self.need(name),
             Some(("op", name)) => Op::named(name).map(|op| (op, params.to_vec())),
             Some(("host", name)) => self

@@ -19,6 +19,7 @@ mod calls;
 mod cases;
 mod convert;
 mod descriptors;
+mod exports;
 mod exprs;
 mod functions;
 mod literals;
@@ -52,6 +53,7 @@ use gort_golang::{Errors, Function, Loader, ObjectId, Program, with_deep_stack};
 use gort_runtime::Extern;
 
 use crate::descriptors::{Described, Selector};
+pub use crate::exports::Export;
 use crate::places::Place;
 use crate::ranges::RangeBody;
 use crate::reflection::{AdapterKey, Need};
@@ -59,6 +61,10 @@ use crate::shapes::Shape;
 
 /// The export that initialises the packages and runs `main.main`, and exits with status 0.
 pub const ENTRY: &str = "main";
+/// The export that carries out an order of the host's.
+pub const SERVE: &str = "serve";
+/// The package that carries calls and values to and from the host.
+pub const BRIDGE: &str = "internal/bridge";
 
 /// Why a checked program could not be lowered.
 #[derive(Debug, thiserror::Error)]
@@ -76,21 +82,40 @@ pub fn loader() -> Loader {
     Loader { always_import: vec!["runtime".into()], ..Loader::default() }
 }
 
-/// Lowers a main package from [`loader`]. `externs` are the library's host functions, which
-/// keep no pointer.
+/// Lowers a main package from [`loader`]. `externs` are the library's host functions.
 pub fn lower(program: &mut Program, externs: Vec<Extern>) -> Result<Module, Error> {
+    lower_with(program, externs, Vec::new(), |body| body.start_program())
+}
+
+/// Lowers any package for a host to call, through [`ENTRY`], which only initialises, and [`SERVE`].
+/// The loader must have imported [`BRIDGE`].
+pub fn lower_for_host(
+    program: &mut Program,
+    externs: Vec<Extern>,
+    exports: Vec<Export>,
+) -> Result<Module, Error> {
+    lower_with(program, externs, exports, |body| body.start_for_host())
+}
+
+fn lower_with(
+    program: &mut Program,
+    externs: Vec<Extern>,
+    exports: Vec<Export>,
+    write_entry: impl FnOnce(&mut Body) + Send,
+) -> Result<Module, Error> {
     with_deep_stack(|| {
         let mut module = Module::default();
         module.library_files = program.library_files().collect();
-        let mut world = World { program, tables: Tables::default(), error: None };
+        let tables = Tables { exports, ..Tables::default() };
+        let mut world = World { program, tables, error: None };
         world.tables.externs = externs
             .into_iter()
-            .chain(print::externs())
-            .map(|function| (function.name().into(), module.import(function.borrowing()).into()))
+            .chain([print::float_printer()])
+            .map(|function| (function.name().into(), module.import(function).into()))
             .collect();
         let entry = module.declare(ENTRY, &[], &[]);
         (module[entry].export, module[entry].wrapper) = (true, true);
-        Body::new(module.define(entry), &mut world, Generics::default()).start_program();
+        write_entry(&mut Body::new(module.define(entry), &mut world, Generics::default()));
         world.error.map_or(Ok(module), Err)
     })
 }
@@ -123,6 +148,7 @@ struct World<'p> {
 #[derive(Default)]
 struct Tables {
     externs: HashMap<String, Operand>,
+    exports: Vec<Export>,
     shapes: HashMap<TypeId, Rc<Shape>>,
     functions: HashMap<(FuncId, Types), FunctionId>,
     unlowered: VecDeque<(FuncId, Types, FunctionId)>,

@@ -1,22 +1,15 @@
-//! The host's part in the built-in `print`.
-
-use std::io::Write;
+//! How the built-in `print` spells a float.
 
 use gort_runtime::Extern;
 
-pub(crate) fn externs() -> [Extern; 2] {
-    let print = |text: *mut u8, len: usize| {
-        // SAFETY: it is a Go string that is not empty.
-        let text = (len > 0).then(|| unsafe { std::slice::from_raw_parts(text, len) });
-        _ = std::io::stderr().write_all(text.unwrap_or_default());
-    };
+pub(crate) fn float_printer() -> Extern {
     let print_float = |buffer: *mut u8, number: f64, bits: i64| {
         let text = shortest(number, bits == 32);
         // SAFETY: the buffer has 32 bytes, and no float needs more than 24.
         unsafe { buffer.copy_from(text.as_ptr(), text.len()) };
         text.len()
     };
-    [Extern::new("print", print), Extern::new("print_float", print_float).quick()]
+    Extern::new("print_float", print_float).quick().borrowing()
 }
 
 /// As `%g` has it.

@@ -1,10 +1,12 @@
 //! The program's entry: initialising the packages, and finding all that is reachable.
 
+use gort_codegen::Type::I64;
 use gort_codegen::{FunctionId, Service};
+use gort_golang::syntax::FuncId;
 use gort_golang::types::Types;
 use gort_golang::{Initializer, ObjectKind, PackageId};
 
-use crate::{Body, Error};
+use crate::{BRIDGE, Body, Error, SERVE};
 
 /// A step of initialisation.
 enum Step {
@@ -26,6 +28,26 @@ impl Body<'_, '_> {
             self.world.error = Some(Error::Unsupported(message));
             return;
         };
+        self.initialize(Some(main));
+        self.code.effect(Service::Exit, (0i64,));
+        self.code.ret(());
+    }
+
+    pub fn start_for_host(&mut self) {
+        let (serve, entry) =
+            (self.library_function(BRIDGE, "Serve"), self.code.module.declare(SERVE, &[I64], &[]));
+        (self.code.module[entry].export, self.code.module[entry].wrapper) = (true, true);
+        self.nested(entry, |body, order| {
+            body.explain_panics(false);
+            body.code.call(serve, order.to_vec(), &[]);
+            body.code.ret(());
+        });
+        self.initialize(None);
+        self.code.ret(());
+    }
+
+    /// Initialises the packages and calls any `main`. It lowers all that is reachable.
+    fn initialize(&mut self, main: Option<FuncId>) {
         let mut steps = Vec::new();
         for package in self.world.program.packages_in_init_order() {
             match self.program().initializers(package) {
@@ -40,13 +62,13 @@ impl Body<'_, '_> {
                 steps.push(Step::Lowered(self.instance(init, Types::default())));
             }
         }
-        steps.push(Step::Lowered(self.instance(main, Types::default())));
+        steps.extend(main.map(|main| Step::Lowered(self.instance(main, Types::default()))));
 
         let fault = self.library_member("runtime", "fault");
         let fault = self.program().object_type(fault);
         let fault = self.pointer_to(fault);
         self.code.module.fault_type = Some(self.descriptor(fault));
-        self.explain_panics(true);
+        self.explain_panics(main.is_some());
         while self.world.error.is_none()
             && (self.lower_functions()
                 | self.lower_initializers(&mut steps)
@@ -58,8 +80,6 @@ impl Body<'_, '_> {
                 self.code.call(function, (), &[]);
             }
         }
-        self.code.effect(Service::Exit, (0i64,));
-        self.code.ret(());
     }
 
     fn lower_functions(&mut self) -> bool {

@@ -89,14 +89,19 @@ impl<'p> Body<'_, 'p> {
     pub fn method_expr(&mut self, selector: ExprId, base: ExprId, ty: TypeId) -> Value {
         let receiver = self.type_of(base);
         let method = self.selected(selector, receiver);
+        Value::scalar(ty, self.method_closure(receiver, &method, ty))
+    }
+
+    /// A function of type `ty` that takes a method's receiver as its first argument.
+    pub fn method_closure(&mut self, receiver: TypeId, method: &Lookup, ty: TypeId) -> Operand {
         let name = self.method_name(receiver, self.world.program.text(method.name.name));
         let id = self.declare_function(name, &[Ptr], ty);
         let leading = 1 + self.shape(receiver).scalars().len();
         self.forwarder(id, leading, |body, params| {
             let receiver = body.as_place(Value { ty: receiver, parts: params[1..].into() });
-            body.method(receiver, &method, false)
+            body.method(receiver, method, false)
         });
-        Value::scalar(ty, self.closure(id, &[]))
+        self.closure(id, &[])
     }
 
     /// `x.m`.

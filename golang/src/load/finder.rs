@@ -80,8 +80,12 @@ impl<'a> Finder<'a> {
 
     /// A package that is in memory: the embedder's, or gort's own.
     pub fn built_in(&self, path: &str) -> Option<Found> {
-        if let Some((_, files)) = self.loader.packages.iter().find(|(given, _)| given == path) {
-            return Some(Found::given(files.clone(), Provenance::User));
+        let Loader { packages, own_packages, .. } = self.loader;
+        for (given, provenance) in [(packages, Provenance::User), (own_packages, Provenance::Gort)]
+        {
+            if let Some((_, files)) = given.iter().find(|(given, _)| given == path) {
+                return Some(Found::given(files.clone(), provenance));
+            }
         }
         let mut files = library::files(path);
         files.retain(|file| !file.text.starts_with(NEEDS_GO) || self.goroot().is_ok());

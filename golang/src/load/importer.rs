@@ -6,7 +6,7 @@ use foldhash::HashMap;
 
 use super::constraint::{NATIVE, Tags};
 use super::finder::{Failure, Finder, Found, looks_standard};
-use super::{SourceFile, below, embed, goroot};
+use super::{NO_IMPORT_PATH, SourceFile, below, embed, goroot};
 use crate::diagnostic::Checked;
 use crate::name::Name;
 use crate::object::{File, Package, PackageId, Provenance};
@@ -54,8 +54,9 @@ impl<'a> Importer<'a> {
             self.import(path, true)?;
         }
         let root = self.parse(root).and_then(|parsed| self.link(path, parsed))?;
-        if self.program[root].name == Name::MAIN {
-            self.program.packages[root].path = "main".into();
+        let name = self.program[root].name;
+        if name == Name::MAIN || path == NO_IMPORT_PATH && self.finder.loader.names_root {
+            self.program.packages[root].path = self.program.text(name).into();
         }
         Ok(())
     }

@@ -78,8 +78,12 @@ pub struct Loader {
     pub goroot_only: bool,
     /// More packages that can be imported, each with its import path. They are found first.
     pub packages: Vec<(String, Vec<SourceFile>)>,
+    /// More packages that count as gort's own library, and so may use its internals.
+    pub own_packages: Vec<(String, Vec<SourceFile>)>,
     /// Library packages to load even if nothing imports them, such as a back end's support code.
     pub always_import: Vec<String>,
+    /// A root package outside any module gets its name for a path, and not `command-line-arguments`.
+    pub names_root: bool,
     /// More build tags that hold.
     pub tags: Vec<String>,
     /// Checks library packages whole, like the user's, and not on demand.

@@ -199,6 +199,7 @@ type selectCase struct {
 func selectWithin(cases *selectCase, count int, timeout int64) int
 
 func watch() {
+	background.Detach()
 	alert := &selectCase{timers.sooner, 0, new(byte)}
 	timers.Lock()
 	for len(timers.heap) > 0 {

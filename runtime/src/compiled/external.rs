@@ -172,7 +172,7 @@ macro_rules! scalars {
     };
 }
 
-scalars!(i8: I8, u8: I8, i16: I16, u16: I16, i32: I32, u32: I32, i64: I64, usize: I64, *mut u8: Ptr);
+scalars!(i8: I8, u8: I8, i16: I16, u16: I16, i32: I32, u32: I32, i64: I64, isize: I64, usize: I64, *mut u8: Ptr);
 scalars! {
     u64: I64, |word| word, |word| word;
     bool: I8, |word| word as u8 != 0, u64::from;

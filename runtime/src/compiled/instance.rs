@@ -87,6 +87,11 @@ impl Instance {
         Ok(Self { world, _runtime: runtime.clone() })
     }
 
+    /// Why it has ended, if it has.
+    pub fn error(&self) -> Option<Error> {
+        self.world.group.check_alive().err()
+    }
+
     /// The first of its belongings that is a `T`.
     pub fn belonging<T: Any>(&self) -> Option<&T> {
         self.world.belongings.find()

@@ -11,3 +11,8 @@ func Count() int { return add(&count, 0) }
 
 // Add changes the count.
 func Add(delta int) { add(&count, delta) }
+
+// Detach keeps this goroutine, and those that it starts, from belonging to a call of the host's.
+//
+//go:gort host leave_call
+func Detach()

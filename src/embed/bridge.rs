@@ -1,0 +1,333 @@
+//! The host's end of package `internal/bridge`: the functions that it declares, by their names.
+//!
+//! Invariant: the bridge passes only the address of an [`Order`] or an [`Exchange`] that it was given,
+//! from the goroutine that it was given to, and before that call has ended.
+
+use std::panic::AssertUnwindSafe;
+use std::pin::pin;
+use std::ptr::{NonNull, with_exposed_provenance_mut};
+use std::sync::Arc;
+
+use futures_util::FutureExt;
+use futures_util::future::{Either, select};
+use gort_runtime::abi::Type::{self, I8, I64, Ptr};
+use gort_runtime::host::{Halt, Visit};
+use gort_runtime::{Channel, Extern, Fault, Select, Traceback};
+use parking_lot::Mutex;
+
+use super::call::Order;
+use super::handle::{Place, Target};
+use super::host::{Hosted, Work};
+use super::instance::Resident;
+use super::message::Attachment;
+use super::plan::PlanAddr;
+use super::{Caller, Error, Writer};
+
+/// The bridge's kinds of attachment.
+enum Kind {
+    Rooted,
+    Exported,
+    Held,
+    Foreign,
+}
+
+/// The two messages of one call, in either direction.
+pub(super) struct Exchange {
+    to_go: Writer,
+    pub from_go: Writer,
+    max_bytes: usize,
+    invocation: Option<Box<Invocation>>,
+}
+
+/// What else Go's call of the host needs.
+struct Invocation {
+    hosted: Arc<Hosted>,
+    /// Its place among the resident's exchanges.
+    key: usize,
+    reply: Option<Arc<Reply>>,
+}
+
+/// What an async function came to, if anything.
+struct Reply {
+    outcome: Mutex<Option<std::thread::Result<Writer>>>,
+    /// It is closed when the function's task has ended, in whatever way.
+    bell: Channel<u8>,
+}
+
+struct Ringer(Arc<Reply>);
+
+impl Drop for Ringer {
+    fn drop(&mut self) {
+        self.0.bell.close();
+    }
+}
+
+/// Owns an exchange whose address Go has.
+pub(super) struct OpenExchange(NonNull<Exchange>);
+
+// SAFETY: it is a box, and an exchange can be sent.
+unsafe impl Send for OpenExchange {}
+
+impl Drop for OpenExchange {
+    fn drop(&mut self) {
+        // SAFETY: it came from a box, and its call or its instance has ended.
+        drop(unsafe { Box::from_raw(self.0.as_ptr()) });
+    }
+}
+
+impl Drop for Exchange {
+    /// The last to hold an order may be a worker, which must outlive an object's destructor.
+    #[inline]
+    fn drop(&mut self) {
+        for Writer { attachments, .. } in [&mut self.to_go, &mut self.from_go] {
+            while let Some(attachment) = attachments.pop() {
+                _ = std::panic::catch_unwind(AssertUnwindSafe(|| drop(attachment)));
+            }
+        }
+    }
+}
+
+impl Exchange {
+    #[inline]
+    pub fn new(to_go: Writer, max_bytes: usize) -> Self {
+        Self { to_go, from_go: Writer::default(), max_bytes, invocation: None }
+    }
+
+    /// The message from Go, if so many more bytes fit. Shared parts could make it any size.
+    #[inline]
+    fn room_for(&mut self, bytes: usize) -> Result<&mut Writer, Halt> {
+        let Writer { words, attachments } = &self.from_go;
+        if size_of_val(&words[..]) + size_of_val(&attachments[..]) + bytes > self.max_bytes {
+            Err(Error::MemoryLimit { limit: self.max_bytes, traceback: Traceback::default() })?;
+        }
+        Ok(&mut self.from_go)
+    }
+
+    fn words(&self) -> [u64; 2] {
+        [address(self.to_go.words.as_ptr()), self.to_go.words.len() as u64]
+    }
+
+    fn invocation(&mut self) -> &mut Invocation {
+        self.invocation.as_mut().expect("it is a call of the host")
+    }
+}
+
+fn address<T>(pointer: *const T) -> u64 {
+    pointer.expose_provenance() as u64
+}
+
+fn pointer<T>(word: u64) -> *mut T {
+    with_exposed_provenance_mut(word as usize)
+}
+
+/// A value that cannot cross is a Go panic.
+pub(super) fn refusal(error: Error) -> Halt {
+    Fault::Message(error.to_string()).into()
+}
+
+fn function<const P: usize, const R: usize>(
+    name: &str,
+    (params, results): ([Type; P], [Type; R]),
+    body: impl Fn(&Visit, [u64; P]) -> Result<[u64; R], Halt> + Send + Sync + 'static,
+) -> Extern {
+    let call = move |visit: &Visit, arguments: &[u64], results: &mut [u64]| {
+        results[..R].copy_from_slice(&body(visit, std::array::from_fn(|at| arguments[at]))?);
+        Ok(())
+    };
+    Extern::visited(format!("bridge_{name}"), &params, &results, call).quick()
+}
+
+/// A function whose first argument is an exchange.
+fn method<const P: usize, const R: usize>(
+    name: &str,
+    signature: ([Type; P], [Type; R]),
+    body: impl Fn(&Visit, &mut Exchange, [u64; P]) -> Result<[u64; R], Halt> + Send + Sync + 'static,
+) -> Extern {
+    // SAFETY: the invariant.
+    function(name, signature, move |visit, words| {
+        body(visit, unsafe { &mut *pointer(words[0]) }, words)
+    })
+}
+
+/// Those that may run the user's code, if only a destructor, are brief and not quick.
+pub(super) fn externs() -> Vec<Extern> {
+    vec![
+        function("open", ([I64], [I64, I64, Ptr, Ptr, I64, Ptr, I64]), |_, [order]| {
+            // SAFETY: the invariant.
+            let Order { action, place, plan, exchange, .. } = unsafe { &*pointer(order) };
+            // SAFETY: the same.
+            let ([words, count], [index, root]) =
+                (unsafe { &*exchange.get() }.words(), place.words());
+            Ok([*action as u64, index, root, plan.0, address(exchange.get()), words, count])
+        }),
+        method("take", ([I64, I64], [I64, I64, Ptr]), |visit, exchange, [_, index]| {
+            Ok(take(Resident::of(visit), exchange.to_go.attachments.get(index as usize)))
+        }),
+        method("put", ([I64, I64], []), |_, exchange, [_, word]| {
+            exchange.room_for(0)?.word(word);
+            Ok([])
+        }),
+        method("put_bytes", ([I64, I64, Ptr, I64], []), |_, exchange, [_, count, data, len]| {
+            // SAFETY: they are the bytes of a Go value.
+            let bytes = (len > 0)
+                .then(|| unsafe { std::slice::from_raw_parts(pointer(data), len as usize) });
+            exchange.room_for(len as usize)?.bytes(count as usize, bytes.unwrap_or_default());
+            Ok([])
+        })
+        .borrowing(),
+        method("put_handle", ([I64, Ptr, Ptr], []), |visit, exchange, [_, value, plan]| {
+            // SAFETY: it is an argument, which escapes.
+            let place = Place::Rooted(unsafe { visit.root(pointer(value)) }.into());
+            let link = Resident::of(visit).link().clone();
+            exchange.room_for(0)?.attach(Attachment::Go(Target {
+                link,
+                place,
+                plan: PlanAddr(plan),
+            }));
+            Ok([])
+        }),
+        method("put_object", ([I64, Ptr], []), |visit, exchange, [_, object]| {
+            exchange.room_for(0)?.attach(Attachment::Host(held(visit, object)));
+            Ok([])
+        }),
+        function("release", ([I64], []), |visit, [number]| {
+            let held = Resident::of(visit).held.lock().remove(number as usize);
+            // No caller is there to hear of a destructor's panic.
+            _ = std::panic::catch_unwind(AssertUnwindSafe(|| drop(held)));
+            Ok([])
+        })
+        .brief(),
+        method("over", ([I64], [Ptr]), |visit, exchange, _| {
+            let over = match &exchange.invocation {
+                Some(invocation) => invocation.reply.as_ref().map(|reply| reply.bell.clone()),
+                None => visit
+                    .errand()
+                    .and_then(|it| Some(it.cargo.downcast_ref::<Order>()?.desk.lock().over())),
+            };
+            Ok([address(visit.share(&over.unwrap_or(Channel::nil()))?)])
+        }),
+        function("begin_function", ([I64], [I64, Ptr]), |visit, [index]| {
+            let resident = Resident::of(visit);
+            let (hosted, plan) =
+                resident.interface.hosted[index as usize].as_ref().expect("it is imported");
+            Ok([begin(resident, hosted.clone()), plan.address().0])
+        }),
+        function("begin_callback", ([Ptr], [I64]), |visit, [object]| {
+            let hosted =
+                held(visit, object).downcast().map_err(|_| refusal(super::message::misread()))?;
+            Ok([begin(Resident::of(visit), hosted)])
+        }),
+        method("run", ([I64], [I8]), |visit, exchange, _| Ok([run(visit, exchange)?.into()]))
+            .brief(),
+        method("answer", ([I64], [Ptr, I64]), |_, exchange, _| {
+            match exchange.invocation().reply.take().map(|reply| reply.outcome.lock().take()) {
+                None => {}
+                Some(None) => return Ok([0, 0]),
+                Some(Some(Ok(results))) => exchange.to_go = results,
+                Some(Some(Err(panic))) => std::panic::resume_unwind(panic),
+            }
+            Ok(exchange.words())
+        }),
+        function("end", ([I64], []), |visit, [exchange]| {
+            // SAFETY: the invariant.
+            let key = unsafe { &mut *pointer::<Exchange>(exchange) }.invocation().key;
+            let _ended = Resident::of(visit).exchanges.lock().remove(key);
+            Ok([])
+        })
+        .brief(),
+    ]
+}
+
+impl Place {
+    /// The index of an export, and the address of an `any`. One of them counts.
+    fn words(&self) -> [u64; 2] {
+        match self {
+            Self::Export(index) => [*index as u64, 0],
+            Self::Rooted(root) => [0, root.address().get() as u64],
+        }
+    }
+}
+
+fn take(resident: &Resident, attachment: Option<&Option<Attachment>>) -> [u64; 3] {
+    match attachment {
+        Some(Some(Attachment::Go(target)))
+            if target.link.instance.is(&resident.link().instance) =>
+        {
+            let [index, root] = target.place.words();
+            [if root == 0 { Kind::Exported } else { Kind::Rooted } as u64, index, root]
+        }
+        Some(Some(Attachment::Host(held))) => {
+            [Kind::Held as u64, resident.held.lock().insert(held.clone()) as u64, 0]
+        }
+        _ => [Kind::Foreign as u64, 0, 0],
+    }
+}
+
+/// What the bridge's `Object` stands for.
+fn held(visit: &Visit, object: u64) -> super::message::Held {
+    // SAFETY: it points to its number, which is not released while it is alive.
+    Resident::of(visit).held.lock()[unsafe { pointer::<usize>(object).read() }].clone()
+}
+
+fn begin(resident: &Resident, hosted: Arc<Hosted>) -> u64 {
+    let mut exchanges = resident.exchanges.lock();
+    let mut exchange = Box::new(Exchange::new(Writer::default(), resident.link().max_bytes));
+    exchange.invocation =
+        Some(Box::new(Invocation { hosted, key: exchanges.vacant_key(), reply: None }));
+    let exchange = NonNull::from(Box::leak(exchange));
+    exchanges.insert(OpenExchange(exchange));
+    address(exchange.as_ptr())
+}
+
+/// Starts the host's function, and says whether it has yet to finish.
+fn run(visit: &Visit, exchange: &mut Exchange) -> Result<bool, Halt> {
+    let Exchange { to_go, from_go, invocation, .. } = exchange;
+    let Invocation { hosted, reply, .. } =
+        &mut **invocation.as_mut().expect("it is a call of the host");
+    let work = (hosted.start)(&Caller(visit), &mut from_go.reader(), to_go).map_err(refusal)?;
+    *reply = work.map(|work| dispatch(visit, work, hosted.can_fail()));
+    Ok(reply.is_some())
+}
+
+/// Sees to it that someone polls `work`: the host's executor, or else the caller, or else the workers.
+fn dispatch(visit: &Visit, mut work: Work, can_fail: bool) -> Arc<Reply> {
+    let (resident, errand) = (Resident::of(visit), visit.errand());
+    let desk = errand
+        .as_ref()
+        .and_then(|errand| errand.cargo.downcast_ref::<Order>())
+        .map(|order| &order.desk);
+    let abandoned =
+        desk.filter(|_| can_fail).map_or(Channel::nil(), |desk| desk.lock().abandoned());
+    let reply = Arc::new(Reply { outcome: Mutex::default(), bell: Channel::new(0) });
+    let (ringer, gone, outer) = (Ringer(reply.clone()), resident.gone.clone(), errand.clone());
+    let task = Box::pin(async move {
+        let race = async {
+            let unwanted = Select::new().recv(&abandoned, drop).recv(&gone, drop).into_future();
+            let work = std::future::poll_fn(move |context| match &outer {
+                Some(errand) => errand.within(|| work.as_mut().poll(context)),
+                None => work.as_mut().poll(context),
+            });
+            if let Either::Right((results, _)) = select(pin!(unwanted), work).await {
+                Some(results)
+            } else {
+                None
+            }
+        };
+        let outcome = AssertUnwindSafe(race).catch_unwind().await;
+        let ringer = ringer;
+        *ringer.0.outcome.lock() = outcome.transpose();
+    });
+    let posted = match (&resident.executor, desk) {
+        (Some(spawn), _) => {
+            spawn(task);
+            return reply;
+        }
+        (None, Some(desk)) => desk.lock().post(task),
+        (None, None) => Err(task as _),
+    };
+    match posted {
+        Ok(caller) => caller.into_iter().for_each(std::task::Waker::wake),
+        Err(task) => resident.link().instance.go(task),
+    }
+    reply
+}
