@@ -20,12 +20,14 @@ pub(crate) fn successors(block: &Block) -> impl DoubleEndedIterator<Item = Block
 impl Flow {
     pub fn new(function: &Function) -> Self {
         let count = function.blocks.len();
-        let mut predecessors = vec![SmallVec::<[BlockId; 4]>::new(); count];
+        let mut predecessors: Vec<SmallVec<_>> = (0..count).map(|_| SmallVec::new()).collect();
         let mut order = Vec::with_capacity(count);
-        let mut seen = FixedBitSet::with_capacity(count);
-        seen.insert(0);
+        // Until the order is known, a rank says only that its block has been seen.
+        let mut rank = vec![usize::MAX; count];
+        rank[0] = 0;
         // The last successor is finished first, which leaves the first one next in the order.
-        let mut path = vec![(BlockId(0), successors(&function[BlockId(0)]))];
+        let mut path = Vec::with_capacity(count);
+        path.push((BlockId(0), successors(&function[BlockId(0)])));
         while let Some((block, rest)) = path.last_mut() {
             let Some(next) = rest.next_back() else {
                 order.push(*block);
@@ -33,12 +35,11 @@ impl Flow {
                 continue;
             };
             predecessors[next.index()].push(*block);
-            if !seen.put(next.index()) {
+            if std::mem::take(&mut rank[next.index()]) != 0 {
                 path.push((next, successors(&function[next])));
             }
         }
         order.reverse();
-        let mut rank = vec![usize::MAX; count];
         order.iter().enumerate().for_each(|(place, block)| rank[block.index()] = place);
         Self { order, rank, predecessors }
     }

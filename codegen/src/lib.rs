@@ -34,6 +34,7 @@ mod link;
 mod liveness;
 mod lower;
 mod optimize;
+mod parallel;
 mod passes;
 mod reach;
 mod text;

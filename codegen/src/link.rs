@@ -3,8 +3,6 @@
 mod pages;
 
 use std::sync::Arc;
-use std::sync::atomic::AtomicUsize;
-use std::sync::atomic::Ordering::Relaxed;
 
 use foldhash::HashMap;
 use gort_runtime::abi::{self, Export, FrameMap, Image, Layouts, PointerMap, Site};
@@ -16,9 +14,6 @@ use crate::ir::WORD;
 use crate::lower::{Backend, Compiled, Symbols, Target};
 use crate::passes::Plan;
 use crate::{Error, FunctionId, Layout, Module, Operand, Service, Type};
-
-/// Below this many functions for each thread, starting one costs more than it saves.
-const FUNCTIONS_PER_THREAD: usize = 16;
 
 pub(crate) fn link(module: &Module, plan: &Plan) -> Result<Image, Error> {
     let layouts = Arc::new(Layouts::new());
@@ -90,30 +85,12 @@ fn compile(
     symbols: &Symbols,
 ) -> Result<Vec<(FunctionId, Compiled)>, Error> {
     let backend = Backend::new()?;
-    let next = AtomicUsize::new(0);
-    let work = || {
+    let mut compiled = crate::parallel::share(functions.to_vec(), |share| {
         let mut compiler = backend.compiler(module, symbols);
-        let share = std::iter::from_fn(|| functions.get(next.fetch_add(1, Relaxed)));
-        share.map(|&id| Ok((id, compiler.compile(&module[id])?))).collect::<Result<Vec<_>, Error>>()
-    };
-    let mut compiled = std::thread::scope(|scope| {
-        let mut threads = functions.len() / FUNCTIONS_PER_THREAD;
-        if threads > 1 {
-            threads = threads.min(std::thread::available_parallelism().map_or(1, usize::from));
-        }
-        // If the system refuses a thread, the others do its share.
-        let helpers: Vec<_> = (1..threads)
-            .filter_map(|_| std::thread::Builder::new().spawn_scoped(scope, work).ok())
-            .collect();
-        let mut compiled = work()?;
-        for helper in helpers {
-            compiled
-                .extend(helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?);
-        }
-        Ok::<_, Error>(compiled)
-    })?;
+        share.map(|id| (id, compiler.compile(&module[id]))).collect()
+    });
     compiled.sort_unstable_by_key(|&(id, _)| id);
-    Ok(compiled)
+    compiled.into_iter().map(|(id, compiled)| Ok((id, compiled?))).collect()
 }
 
 /// The code, as it is laid out.

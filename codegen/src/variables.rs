@@ -41,13 +41,15 @@ pub(crate) fn read_across_blocks(function: &Function, flow: &Flow) -> FixedBitSe
 impl Variables {
     pub fn new(function: &Function, flow: &Flow) -> Self {
         let count = function.vars.len();
-        let (mut shared, mut number) = (Vec::new(), vec![None; count]);
-        let mut reads = vec![smallvec::SmallVec::<[usize; 4]>::new(); function.blocks.len()];
+        let (mut shared, mut number) = (Vec::with_capacity(count), vec![None; count]);
+        // Each block's reads lie together, in the flow's order.
+        let mut reads = Vec::with_capacity(count);
         exposed_reads(function, flow, |block, var| {
-            reads[block.index()].push(*number[var.index()].get_or_insert_with(|| {
+            let item = *number[var.index()].get_or_insert_with(|| {
                 shared.push(var);
                 shared.len() - 1
-            }));
+            });
+            reads.push((block, item));
         });
 
         let mut live_in = vec![FixedBitSet::with_capacity(shared.len()); function.blocks.len()];
@@ -57,13 +59,16 @@ impl Variables {
             .iter()
             .any(|&id| successors(&function[id]).any(|next| flow.goes_back(id, next)));
         while std::mem::take(&mut changed) {
+            let mut reads = reads.iter().rev().peekable();
             for &id in flow.order.iter().rev() {
                 let block = &function[id];
                 live.clear();
                 block.targets().iter().for_each(|target| live.union_with(&live_in[target.index()]));
                 let results = block.insts.iter().flat_map(|inst| &inst.results);
                 results.filter_map(|var| number[var.index()]).for_each(|item| live.remove(item));
-                live.extend(reads[id.index()].iter().copied());
+                while let Some(&(_, item)) = reads.next_if(|&&(reader, _)| reader == id) {
+                    live.insert(item);
+                }
                 block.unwind.inspect(|pad| live.union_with(&live_in[pad.index()]));
                 if live != live_in[id.index()] {
                     std::mem::swap(&mut live, &mut live_in[id.index()]);

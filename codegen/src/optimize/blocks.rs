@@ -70,7 +70,7 @@ pub(super) fn tidy(function: &mut Function) {
         .iter()
         .flat_map(|&id| successors(&function[id]))
         .for_each(|next| entries[next.index()] += 1);
-    let mut kept = Vec::new();
+    let mut kept = Vec::with_capacity(order.len());
     let mut renumbered = vec![BlockId(0); function.blocks.len()];
     for id in order {
         let mut block = std::mem::take(&mut function[id]);

@@ -124,6 +124,11 @@ struct Analysis<'a> {
     changed: bool,
 }
 
+fn joined(mut set: FixedBitSet, more: &FixedBitSet) -> FixedBitSet {
+    set.union_with(more);
+    set
+}
+
 fn grow(set: &mut FixedBitSet, more: &FixedBitSet, changed: &mut bool) {
     if !more.is_subset(set) {
         set.union_with(more);
@@ -175,12 +180,14 @@ impl<'a> Analysis<'a> {
     }
 
     fn all_targets(&self, operands: &[Operand]) -> FixedBitSet {
-        operands.iter().fold(FixedBitSet::new(), |all, &operand| &all | &self.targets(operand))
+        operands
+            .iter()
+            .fold(FixedBitSet::new(), |all, &operand| joined(all, &self.targets(operand)))
     }
 
     /// What may be loaded from these objects. Other code may have put anything that escaped there.
     fn held_by(&self, objects: &FixedBitSet) -> FixedBitSet {
-        objects.ones().fold(only(UNKNOWN), |all, object| &all | &self.contents[object])
+        objects.ones().fold(only(UNKNOWN), |all, object| joined(all, &self.contents[object]))
     }
 
     /// Everything that can be reached by one load or more.

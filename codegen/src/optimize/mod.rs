@@ -20,6 +20,7 @@ mod simplify;
 mod specialize;
 mod unused;
 
+use fixedbitset::FixedBitSet;
 use foldhash::HashMap;
 
 use self::devirtualize::Candidates;
@@ -57,6 +58,8 @@ struct Optimizer {
     known: HashMap<FunctionId, Option<Known>>,
     /// How often the module named each function before anything was inlined.
     mentions: Vec<u32>,
+    /// The functions that have been prepared and simplified once, with the closures that this found.
+    begun: HashMap<FunctionId, Vec<FunctionId>>,
     specializer: Specializer,
     prepare: fn(&mut Module, FunctionId),
 }
@@ -64,6 +67,7 @@ struct Optimizer {
 /// Optimises all that `roots` lead to. `prepare` expands a function's defers.
 pub(crate) fn run(module: &mut Module, roots: &[Operand], prepare: fn(&mut Module, FunctionId)) {
     let mut optimizer = Optimizer::new(module, prepare);
+    optimizer.begin_all(module, roots);
     let reached = explore(module, roots, |module, id| optimizer.optimize(module, id));
     // A guess is the last resort, for the calls that no copy has made direct.
     let candidates = Candidates::new(module, &reached);
@@ -91,7 +95,24 @@ impl Optimizer {
                 mentions[id.index()] += 1;
             }
         }
-        Self { known: HashMap::default(), mentions, specializer: Specializer::new(module), prepare }
+        Self {
+            known: HashMap::default(),
+            begun: HashMap::default(),
+            mentions,
+            specializer: Specializer::new(module),
+            prepare,
+        }
+    }
+
+    /// The first step of each job needs no other function, so threads can share those.
+    fn begin_all(&mut self, module: &mut Module, roots: &[Operand]) {
+        let reached: FixedBitSet =
+            explore(module, roots, self.prepare).functions.iter().map(|id| id.index()).collect();
+        let functions = (0..).map(FunctionId).zip(&mut module.functions);
+        let functions = functions.filter(|(id, _)| reached.contains(id.index())).collect();
+        self.begun.extend(crate::parallel::share(functions, |share| {
+            share.map(|(id, function)| (id, simplify::run(function, &module.data, &[]))).collect()
+        }));
     }
 
     fn known(&self, id: FunctionId) -> Option<&Known> {
@@ -111,8 +132,10 @@ impl Optimizer {
                 Some(id) if self.known.contains_key(&id) => continue,
                 Some(id) => {
                     self.known.insert(id, None);
-                    (self.prepare)(module, id);
-                    let closures = self.simplify(module, id);
+                    let closures = self.begun.remove(&id).unwrap_or_else(|| {
+                        (self.prepare)(module, id);
+                        self.simplify(module, id)
+                    });
                     Job { id, rounds: 0, growth: inline::GROWTH + module[id].size() / 4, closures }
                 }
                 None => {

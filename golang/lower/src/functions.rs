@@ -9,6 +9,7 @@ use gort_golang::types::{TypeId, Types};
 use gort_golang::{Function, ObjectId, ObjectKind};
 
 use crate::places::{At, Place};
+use crate::reflection::Need;
 use crate::{Body, Generics, Parts, Value};
 
 /// A variable that a closure takes with it: its address, or its parts if it never changes.
@@ -130,7 +131,11 @@ impl<'p> Body<'_, 'p> {
             self.world.program.directives(directives, "noinline").next().is_some();
         let directive = self.world.program.directives(directives, "gort").next().map(str::to_owned);
         let directive = directive.filter(|_| self.world.program[source.package].is_library);
-        self.code.module[id].wrapper = directive.is_some();
+        let is_for_maps = directive.as_deref() == Some("given maps");
+        if is_for_maps && self.put_off(Need::MapCode(func, id), id) {
+            return;
+        }
+        self.code.module[id].wrapper = directive.is_some() && !is_for_maps;
         self.nested(id, |body, params| {
             body.generics = Generics { params: source.type_params.clone(), args };
             if source.body.is_some() {

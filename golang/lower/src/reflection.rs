@@ -8,8 +8,9 @@
 use std::sync::Arc;
 
 use gort_codegen::Type::{I64, Ptr};
-use gort_codegen::{DataId, FunctionId, Layout, LayoutId, Op, Operand, Type as Scalar};
-use gort_golang::types::{Lookup, Signature, Type, TypeId};
+use gort_codegen::{DataId, Exit, FunctionId, Layout, LayoutId, Op, Operand, Type as Scalar};
+use gort_golang::syntax::FuncId;
+use gort_golang::types::{Lookup, Signature, Type, TypeId, Types};
 
 use crate::Body;
 use crate::places::Place;
@@ -27,6 +28,8 @@ pub(crate) enum Need {
     Stubs,
     /// Every exported method, with its code.
     Methods,
+    /// The body of a function with `//go:gort given maps`, which runs only if some map has a descriptor.
+    MapCode(FuncId, FunctionId),
 }
 
 /// All that an adapter depends on: how many parameters there are, and how each value is held.
@@ -46,6 +49,16 @@ impl Body<'_, '_> {
         self.world.tables.needs.push(need);
         let list = (need == Need::Unnamed).then(|| self.unnamed_types());
         self.code.ret(list.as_slice());
+    }
+
+    /// Leaves a function unreachable until `need` is supplied. It says whether that is still to come.
+    pub fn put_off(&mut self, need: Need, id: FunctionId) -> bool {
+        let is_new = !self.world.tables.needs.contains(&need);
+        if is_new {
+            self.world.tables.needs.push(need);
+            self.code.module[id].blocks[0].exit = Some(Exit::Unreachable);
+        }
+        is_new
     }
 
     /// An array of descriptors that ends with nil.
@@ -77,6 +90,15 @@ impl Body<'_, '_> {
                 let list = &mut self.code.module[list];
                 list.links.push((list.bytes.len() - 8, data.into()));
                 return list.bytes.extend([0; 8]);
+            }
+            (Need::MapCode(func, id), Type::Map { .. }) => {
+                let start = &mut self.code.module[id].blocks[0];
+                if start.insts.is_empty()
+                    && start.exit.take_if(|exit| *exit == Exit::Unreachable).is_some()
+                {
+                    self.world.tables.unlowered.push_back((func, Types::default(), id));
+                }
+                return;
             }
             (Need::Callers, Type::Func(signature)) => {
                 let caller = self.adapter(need, ty, &signature);

@@ -232,6 +232,9 @@ func (p *printer) elements(v reflect.Value, name string, verb rune, depth int) {
 	p.put(end)
 }
 
+// Sorting a map takes a fifth of the code that Println needs.
+//
+//go:gort given maps
 func (p *printer) entries(v reflect.Value, verb rune, depth int) {
 	end := p.open(v, descriptor(v).String, "map[", "]")
 	for i, entry := range sortedEntries(v) {

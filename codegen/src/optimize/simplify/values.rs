@@ -64,7 +64,11 @@ impl std::ops::Index<Value> for Values {
 
 impl Values {
     pub fn new(vars: usize) -> Self {
-        let (facts, numbers, log) = (Vec::with_capacity(vars), HashMap::default(), Vec::new());
+        let (facts, numbers, log) = (
+            Vec::with_capacity(2 * vars),
+            HashMap::with_capacity_and_hasher(vars, Default::default()),
+            Vec::with_capacity(4 * vars),
+        );
         Self { facts, numbers, of_vars: vec![None; vars], log, is_doubtful: false }
     }
 
