@@ -8,6 +8,7 @@ import (
 	"math/bits"
 	"unicode"
 	"unicode/utf8"
+	"unsafe"
 )
 
 func Clone(s string) string {
@@ -83,21 +84,26 @@ func Map(mapping func(rune) rune, s string) string {
 
 // recase flips the case of 26 ASCII letters, and leaves other text to the mapping.
 func recase(s string, first byte, mapping func(rune) rune) string {
-	changes := false
-	for i := range len(s) {
-		if s[i] >= utf8.RuneSelf {
-			return Map(mapping, s)
-		}
-		changes = changes || s[i]-first < 26
+	var all, changes uint64
+	words := len(s) &^ 7
+	for i := 0; i < words; i += 8 {
+		all, changes = all|text.Word(s, i), changes|text.Letters(text.Word(s, i), first)
 	}
-	if !changes {
+	for i := words; i < len(s); i++ {
+		all, changes = all|uint64(s[i]), changes|text.Letters(uint64(s[i]), first)
+	}
+	if all&text.Highs != 0 {
+		return Map(mapping, s)
+	} else if changes == 0 {
 		return s
 	}
+	// The bit of a letter's case is two below the top one.
 	out := make([]byte, len(s))
-	for i := range out {
-		if out[i] = s[i]; s[i]-first < 26 {
-			out[i] ^= 'a' - 'A'
-		}
+	for i := 0; i < words; i += 8 {
+		*(*uint64)(unsafe.Pointer(&out[i])) = text.Word(s, i) ^ text.Letters(text.Word(s, i), first)>>2
+	}
+	for i := words; i < len(s); i++ {
+		out[i] = s[i] ^ byte(text.Letters(uint64(s[i]), first)>>2)
 	}
 	return text.View(out)
 }

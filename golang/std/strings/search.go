@@ -155,6 +155,12 @@ func Count(s, substr string) int {
 
 func EqualFold(s, t string) bool {
 	i := 0
+	for ; i+8 <= min(len(s), len(t)); i += 8 {
+		a, b := text.Word(s, i), text.Word(t, i)
+		if (a|b)&text.Highs != 0 || a|text.Letters(a, 'A')>>2 != b|text.Letters(b, 'A')>>2 {
+			break
+		}
+	}
 	for ; i < len(s) && i < len(t) && s[i]|t[i] < utf8.RuneSelf; i++ {
 		if a, b := s[i], t[i]; a != b && (a^b != 'a'-'A' || (a|b)-'a' >= 26) {
 			return false

@@ -25,6 +25,11 @@ func Word(s string, at int) uint64 {
 // zeros sets the top bit of each byte that is zero.
 func zeros(word uint64) uint64 { return Highs &^ (word | (word&^Highs + (Highs - ones))) }
 
+// Letters sets the top bit of each byte that is one of the 26 from a. The word must be ASCII.
+func Letters(word uint64, a byte) uint64 {
+	return (word + Highs - uint64(a)*ones) &^ (word + Highs - uint64(a+26)*ones) & Highs
+}
+
 func first(marks uint64) int { return bits.TrailingZeros64(marks) >> 3 }
 
 // IndexByte returns the place of the first c in s, or -1.
@@ -49,7 +54,7 @@ func Has(s string, c byte) bool { return IndexByte(s, c) >= 0 }
 
 // CountByte returns how often c is in s.
 func CountByte(s string, c byte) (count int) {
-	if len(s) > near {
+	if len(s) > 2*near {
 		return countByte(s, c)
 	}
 	for ; len(s) >= 8; s = s[8:] {

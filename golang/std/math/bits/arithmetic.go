@@ -17,9 +17,16 @@ func Add32(x, y, carry uint32) (sum, carryOut uint32) {
 }
 
 func Add64(x, y, carry uint64) (sum, carryOut uint64) {
-	sum = x + y + carry
-	return sum, (x ^ (x^y)&(x^^sum)) >> 63
+	// In a long addition, little here has to wait for the carry.
+	sum = x + y
+	return sum + carry, uint64(isBelow(sum, x)) | uint64(isSame(sum, 1<<64-1))&carry
 }
+
+//go:gort op lt_u
+func isBelow(x, y uint64) uint8
+
+//go:gort op eq
+func isSame(x, y uint64) uint8
 
 func Sub(x, y, borrow uint) (diff, borrowOut uint) {
 	return words(Sub64(uint64(x), uint64(y), uint64(borrow)))
@@ -31,8 +38,7 @@ func Sub32(x, y, borrow uint32) (diff, borrowOut uint32) {
 }
 
 func Sub64(x, y, borrow uint64) (diff, borrowOut uint64) {
-	diff = x - y - borrow
-	return diff, (diff ^ (x^y)&(y^diff)) >> 63
+	return x - y - borrow, uint64(isBelow(x, y)) | uint64(isSame(x, y))&borrow
 }
 
 func Mul(x, y uint) (hi, lo uint) { return words(Mul64(uint64(x), uint64(y))) }
