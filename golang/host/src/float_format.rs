@@ -150,12 +150,12 @@ fn format(buffer: &mut [u8], number: f64, verb: u8, precision: i64, bits: i64) -
                 _ => printer.format_finite(number),
             };
             // Here, `ryu` and Go both write no exponent.
-let plain = 1e-4..if verb == b'f' { 1e12 } else { 1e6 };
-if plain.contains(&number) && !verb.eq_ignore_ascii_case(&b'e') {
-sink.push(shortest.strip_suffix(".0").unwrap_or(shortest).as_bytes());
-return sink.len;
-}
-let text = &mut text[..shortest.len()];
+            let plain = 1e-4..if verb == b'f' { 1e12 } else { 1e6 };
+            if plain.contains(&number) && !verb.eq_ignore_ascii_case(&b'e') {
+                sink.push(shortest.strip_suffix(".0").unwrap_or(shortest).as_bytes());
+                return sink.len;
+            }
+            let text = &mut text[..shortest.len()];
             text.copy_from_slice(shortest.as_bytes());
             decimal(&mut sink, Decimal::parse(text), verb, None);
         }
