@@ -1,11 +1,12 @@
 //! Clearing a large array in the frame only as far as it is used.
 //!
 //! The code after such a `clear` gets a *lazy* copy, in which a word has a bit for each of 64 chunks
-//! that is still dirty, and each access first clears its own. If the array's address is needed, or a
-//! loop goes on for long, the copy clears what is left and goes on in the original code. So dense use
-//! pays for a few tests, and sparse use for a few chunks.
+//! that is still dirty, and each access first clears its own. Before the array's address is needed,
+//! and before any loop but one whose test says that it is short, the copy clears what is left and goes
+//! on in the original code. So sparse use pays for a few chunks, and dense use for a few tests.
 
 use fixedbitset::FixedBitSet;
+use foldhash::HashMap;
 
 use crate::Type::{I64, Ptr};
 use crate::flow::{Flow, reachable_after};
@@ -16,8 +17,8 @@ use crate::{
 
 /// A smaller array is cleared in the time that a few of its chunks would take.
 const MIN_BYTES: usize = 16 << 10;
-/// The lazy copy runs one turn of a loop for this many bytes, which bounds what it can waste.
-const BYTES_PER_TURN: usize = 4 << 10;
+/// Clearing this much in one go takes about as long as an access that has to clear its chunk.
+const BYTES_PER_ACCESS: usize = 2 << 10;
 /// The instructions of the largest function that is worth copying.
 const MAX_COPIED: usize = 400;
 
@@ -49,6 +50,28 @@ fn clears(module: &Module, function: &Function, inst: &Inst, slot: SlotId) -> bo
         if to == slot.into() && module[layout].size() >= module[function[slot].layout].size())
 }
 
+/// The counter and the limit of a loop, if its header only compares them, and can be run twice.
+fn bounds(header: &Block, body: &[BlockId], slot: SlotId) -> Option<[Operand; 2]> {
+    let (test, Some(Exit::Branch(condition, [stay, leave]))) = (header.insts.last()?, &header.exit)
+    else {
+        return None;
+    };
+    let is_repeatable = |(index, inst): (usize, &Inst)| {
+        let is_read_earlier = |var: &Var| {
+            header.insts[..=index].iter().any(|earlier| earlier.operands.contains(&(*var).into()))
+        };
+        (inst.op.only_computes() || inst.op == Op::Load && !is_access(inst, slot))
+            && !inst.results.iter().any(is_read_earlier)
+    };
+    let decides =
+        matches!(test.op, Op::Lt | Op::Le | Op::LtU | Op::LeU) && test.results[0] == *condition;
+    (decides
+        && body.contains(stay)
+        && !body.contains(leave)
+        && header.insts.iter().enumerate().all(is_repeatable))
+    .then(|| [test.operands[0], test.operands[1]])
+}
+
 impl Clears {
     pub fn put_off(&mut self, module: &mut Module, id: FunctionId) {
         let function = &module[id];
@@ -66,12 +89,17 @@ impl Clears {
         {
             return;
         }
+        let accesses = function.insts().filter(|inst| is_access(inst, slot)).count();
+        let turns = size / BYTES_PER_ACCESS / accesses.max(1);
+        if turns == 0 {
+            return;
+        }
         let Some(plan) = Plan::new(module, function, slot) else { return };
         let zero_chunks = *self.zero_chunks.get_or_insert_with(|| define_zero_chunks(module));
         let builder = &mut module.define(id);
         let shift = i64::from(size.div_ceil(64).next_power_of_two().ilog2());
         let [dirty, turns_left] = [(); 2].map(|()| builder.var(I64));
-        Lazy { slot, size, shift, dirty, turns_left, zero_chunks }.rewrite(builder, plan);
+        Lazy { slot, size, shift, dirty, turns_left, zero_chunks }.rewrite(builder, plan, turns);
     }
 }
 
@@ -83,7 +111,8 @@ struct Plan {
     copied: Vec<BlockId>,
     /// The blocks from which the array may be used before it is next cleared.
     needs: FixedBitSet,
-    headers: FixedBitSet,
+    /// The counter and the limit of each loop that may be short, by its header.
+    counted: HashMap<BlockId, [Operand; 2]>,
 }
 
 impl Plan {
@@ -113,8 +142,8 @@ impl Plan {
             return None;
         }
 
-        let none = FixedBitSet::with_capacity(function.blocks.len());
-        let (mut needs, mut headers, mut eager) = (none.clone(), none.clone(), none);
+        let [mut needs, mut eager] =
+            [(); 2].map(|()| FixedBitSet::with_capacity(function.blocks.len()));
         let mut pending: Vec<_> =
             function.block_ids().filter(|&id| mentions(&function[id])).collect();
         while let Some(id) = pending.pop() {
@@ -124,17 +153,22 @@ impl Plan {
         }
         eager.extend(takers().map(BlockId::index));
         eager.insert(start.index());
-        // The way out of an inner loop's copy would be a second way into the outer loop.
-        let loops: Vec<_> = flow
+        let loops: HashMap<_, _> = flow
             .order
             .iter()
             .map(|&id| (id, flow.loop_at(id)))
             .filter(|(_, body)| !body.is_empty())
             .collect();
-        headers.extend(loops.iter().map(|(header, _)| header.index()));
-        for (header, body) in &loops {
-            if body.iter().any(|inner| inner != header && headers[inner.index()]) {
-                eager.insert(header.index());
+        let mut counted = HashMap::default();
+        for (&header, body) in &loops {
+            // The way out of an inner loop's copy would be a second way into the outer loop.
+            let is_innermost =
+                body.iter().all(|inner| *inner == header || !loops.contains_key(inner));
+            match bounds(&function[header], body, slot) {
+                Some(bounds) if is_innermost && function.type_of(bounds[0]) == I64 => {
+                    _ = counted.insert(header, bounds)
+                }
+                _ => eager.insert(header.index()),
             }
         }
 
@@ -148,13 +182,13 @@ impl Plan {
                 copied.push(id);
             }
         }
-        saves.then_some(Self { function, start, copied, needs, headers })
+        saves.then_some(Self { function, start, copied, needs, counted })
     }
 }
 
 impl Lazy {
-    fn rewrite(&self, builder: &mut Builder, plan: Plan) {
-        let Plan { function, start, copied, needs, headers } = plan;
+    fn rewrite(&self, builder: &mut Builder, plan: Plan, turns: usize) {
+        let Plan { function, start, copied, needs, counted } = plan;
         builder.function().blocks = function.blocks;
         let mut entries = vec![None; needs.len()];
         for &id in &copied {
@@ -172,17 +206,10 @@ impl Lazy {
 
         builder.block = start;
         builder.set(self.dirty, (u64::MAX >> (63 - ((self.size - 1) >> self.shift))) as i64);
-        builder.set(self.turns_left, (self.size / BYTES_PER_TURN) as i64);
+        builder.set(self.turns_left, turns as i64);
         redirect(builder);
         for id in copied {
             builder.block = entries[id.index()].expect("it has just been made");
-            if headers[id.index()] {
-                builder.assign(&[self.turns_left], Op::Sub, (self.turns_left, 1));
-                let (spent, next) = (self.finish_before(builder, id), builder.new_block());
-                let is_spent = builder.value(Op::Lt, (self.turns_left, 0));
-                builder.branch(is_spent, spent, next);
-                builder.block = next;
-            }
             let Block { insts, exit, .. } = builder.function()[id].clone();
             for inst in insts {
                 (builder.line, builder.inlined) = (inst.line, inst.inlined);
@@ -190,6 +217,15 @@ impl Lazy {
                     self.prepare(builder, &inst);
                 }
                 builder.current().insts.push(inst);
+            }
+            if let Some(&[counter, limit]) = counted.get(&id) {
+                // The test is only a hint, so the turns are counted too.
+                let (finish, next) = (self.finish_before(builder, id), builder.new_block());
+                let to_go = builder.value(Op::Sub, (limit, counter));
+                let is_long = builder.value(Op::Lt, (self.turns_left, to_go));
+                builder.assign(&[self.turns_left], Op::Sub, (self.turns_left, 1));
+                builder.branch(is_long, finish, next);
+                builder.block = next;
             }
             builder.current().exit = exit;
             redirect(builder);
