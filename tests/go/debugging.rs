@@ -172,3 +172,13 @@ fn a_trace_that_cannot_be_written_is_an_error() {
     assert_refused(self::run("--trace main.go").current_dir(&folder), "would overwrite Go source");
     assert_eq!(std::fs::read_to_string(folder.join("main.go")).unwrap(), source);
 }
+
+#[test]
+fn with_a_seed_the_time_limit_is_real_and_the_longest_sleep_never_ends() {
+    let source = "package main\nimport \"time\"\nfunc main() {\n\
+                  time.Sleep(time.Hour)\nprintln(\"rested\")\ntime.Sleep(1<<63 - 1)\n}";
+    let folder = folder("never", &[("main.go", source)]);
+    let (status, _, errors) = outcome(run("--seed 1 --timeout 1s main.go").current_dir(folder));
+    assert!(status == 2 && errors.starts_with("rested\n"), "{errors}");
+    assert!(errors.contains("time limit exceeded"), "{errors}");
+}

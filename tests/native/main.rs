@@ -3,6 +3,7 @@
 mod channels;
 mod collector;
 mod config;
+mod debugging;
 mod examples;
 mod futures;
 mod heap;

@@ -1,4 +1,4 @@
-//! A function that the monitor calls at a given time, however busy the workers are.
+//! A function that the monitor calls at a given real time, however busy the workers are.
 
 use std::sync::Arc;
 use std::task::Waker;
@@ -32,12 +32,13 @@ impl Alarm {
         ring: impl Fn() + Send + Sync + 'static,
     ) -> Result<Self, Error> {
         let (scheduler, sleeper) = (chores.scheduler.clone(), Arc::new(Sleeper::default()));
-        let timer = Timer { deadline: scheduler.source.now().after(after), sleeper: &*sleeper };
+        let timer =
+            Timer { deadline: scheduler.source.real_now().after(after), sleeper: &*sleeper };
         let alarm = Self { scheduler, timer, _sleeper: sleeper.clone() };
         // SAFETY: the sleeper is new, and the alarm keeps it until it has cancelled the timer.
         unsafe {
             sleeper.arm(Wake::Foreign(Box::new(Waker::from(Arc::new(Ring(ring))))), false);
-            alarm.scheduler.try_start_timer(timer, chores)?;
+            alarm.scheduler.start_real_timer(timer, chores)?;
         }
         Ok(alarm)
     }
@@ -45,6 +46,6 @@ impl Alarm {
 
 impl Drop for Alarm {
     fn drop(&mut self) {
-        self.scheduler.cancel_timer(self.timer);
+        self.scheduler.cancel_real_timer(self.timer);
     }
 }

@@ -121,7 +121,7 @@ impl Scheduler {
     fn has_work(&self) -> bool {
         !self.global.is_empty()
             || self.stations.read().iter().any(|station| station.has_work())
-            || self.seeded.as_ref().is_some_and(|it| it.has_work() || self.monitor.has_timers())
+            || self.seeded.as_ref().is_some_and(Seeded::has_work)
     }
 
     /// Whether the runtime has nothing to do, and no other thread could give it anything.
@@ -147,6 +147,7 @@ impl Scheduler {
     pub fn wait_for<T>(self: &Arc<Self>, result: impl IntoFuture<Output = T>) -> T {
         let is_host = !self.route().is_local();
         block_on_with(result, |unpark| {
+            self.seeded.as_ref().and_then(|_| self.with_local(seeded::make_way));
             let key = is_host.then(|| self.parked_callers.lock().insert(unpark.clone()));
             thread::park();
             key.inspect(|&key| _ = self.parked_callers.lock().remove(key));
@@ -154,13 +155,14 @@ impl Scheduler {
     }
 
     /// Lends the calling thread the means to run compiled code.
-    pub fn with_processor<T>(&self, work: impl FnOnce(&mut Processor) -> T) -> T {
+    pub fn with_processor<T>(self: &Arc<Self>, work: impl FnOnce(&mut Processor) -> T) -> T {
         self.source.refresh();
         let spare = self.spare_processors.lock().pop();
         let mut processor = spare.unwrap_or_else(|| Processor::new(self.stacks.clone(), true));
         if let Some(seeded) = &self.seeded {
             processor.anchor().count_polls();
             seeded.guests.fetch_add(1, SeqCst);
+            self.with_local(|_| seeded.lengthen_turn());
         }
         let result = work(&mut processor);
         processor.detach();

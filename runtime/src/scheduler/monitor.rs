@@ -78,15 +78,29 @@ impl Scheduler {
     /// # Safety
     /// The sleeper is armed, and stays where it is until [`Scheduler::cancel_timer`].
     pub unsafe fn start_timer(self: &Arc<Self>, timer: Timer, group: &Arc<Group>) {
+        if let Some(seeded) = &self.seeded {
+            // SAFETY: the caller's promise.
+            unsafe { seeded.timers.lock().insert(timer, group.clone()) };
+            return self.notify();
+        }
         // SAFETY: the caller's promise.
-        if let Err(error) = unsafe { self.try_start_timer(timer, group) } {
+        if let Err(error) = unsafe { self.start_real_timer(timer, group) } {
             group.end(error);
         }
     }
 
+    pub fn cancel_timer(&self, timer: Timer) {
+        match &self.seeded {
+            Some(seeded) => seeded.timers.lock().remove(timer),
+            None => self.cancel_real_timer(timer),
+        }
+    }
+
+    /// A timer whose deadline is on the real clock, even with a seed.
+    ///
     /// # Safety
     /// As for [`Scheduler::start_timer`], even if it fails.
-    pub unsafe fn try_start_timer(
+    pub(super) unsafe fn start_real_timer(
         self: &Arc<Self>,
         timer: Timer,
         group: &Arc<Group>,
@@ -94,24 +108,10 @@ impl Scheduler {
         let mut agenda = self.monitor.agenda.lock();
         // SAFETY: the caller's promise.
         unsafe { agenda.timers.insert(timer, group.clone()) };
-        if self.seeded.is_none() {
-            return self.wake_monitor_by(agenda, timer.deadline);
-        }
-        drop(agenda);
-        self.notify();
-        Ok(())
+        self.wake_monitor_by(agenda, timer.deadline)
     }
 
-    /// For a seeded worker: wakes the sleepers whose time has come, and gives the next deadline.
-    pub(super) fn fire_timers(&self, now: Moment) -> Option<Moment> {
-        let mut agenda = self.monitor.agenda.lock();
-        let (wakes, next) = (agenda.timers.expire(now), agenda.timers.next_deadline());
-        drop(agenda);
-        wakes.into_iter().for_each(|wake| wake.wake());
-        next
-    }
-
-    pub fn cancel_timer(&self, timer: Timer) {
+    pub(super) fn cancel_real_timer(&self, timer: Timer) {
         self.monitor.agenda.lock().timers.remove(timer);
     }
 
@@ -154,11 +154,10 @@ impl Scheduler {
     fn keep_watch(self: Arc<Self>) {
         let mut sightings = HashMap::new();
         let mut next_tick = Moment::default();
-        let keeps_timers = self.seeded.is_none();
         let mut agenda = self.monitor.agenda.lock();
         while !agenda.shut_down {
             let now = self.source.real_now();
-            let wakes = if keeps_timers { agenda.timers.expire(now) } else { Vec::new() };
+            let wakes = agenda.timers.expire(now);
             let groups = if now >= next_tick { agenda.quiet_groups(now) } else { Vec::new() };
             MutexGuard::unlocked(&mut agenda, || {
                 wakes.into_iter().for_each(|wake| wake.wake());
@@ -171,7 +170,7 @@ impl Scheduler {
 
             let tick = self.monitor.ticking.load(SeqCst).then_some(next_tick);
             let look = || agenda.watches.values().map(|watch| watch.due.max(next_tick)).min();
-            let timer = agenda.timers.next_deadline().filter(|_| keeps_timers);
+            let timer = agenda.timers.next_deadline();
             agenda.alarm = tick.or_else(look).into_iter().chain(timer).min();
             match agenda.alarm.map(|alarm| alarm.since(self.source.real_now())) {
                 _ if agenda.shut_down => {}

@@ -19,6 +19,7 @@ use parking_lot::Mutex;
 
 use super::source::{Moment, VirtualClock};
 use super::station::Local;
+use super::timers::Timers;
 use super::{Runnable, Scheduler, worker};
 use crate::compiled::Processor;
 
@@ -33,11 +34,14 @@ const EVEN_DRAWS: [u64; 4] = [1, 4, 8, 8];
 const PATIENT_AFTER: u64 = 256;
 /// As real ones are, a timer is late by up to this many nanoseconds, so those that are close race.
 const LATENESS: u64 = 50_000;
+/// A timer later than this is a program's way to say never, and the clock could not go far past it.
+const HORIZON: Moment = Moment(200 * 365 * 24 * 3600 * 1_000_000_000);
 /// How long the worker waits for a thread of the host to finish starting a call.
 const HOST_PATIENCE: Duration = Duration::from_secs(1);
 
 pub(super) struct Seeded {
     draw: Mutex<Draw>,
+    pub timers: Mutex<Timers>,
     /// How many are in the draw.
     waiting: AtomicUsize,
     /// The goroutine's turn ends when so many more prologues have had a rival for the worker...
@@ -68,6 +72,7 @@ impl Seeded {
                 even_draws: 1,
                 preemptions: 0,
             }),
+            timers: Mutex::default(),
             waiting: AtomicUsize::new(0),
             prologues_left: AtomicU64::new(0),
             turn_ends: AtomicU64::new(0),
@@ -76,7 +81,16 @@ impl Seeded {
     }
 
     pub fn has_work(&self) -> bool {
-        self.waiting.load(Relaxed) > 0
+        self.waiting.load(Relaxed) > 0 || self.next_timer().is_some()
+    }
+
+    fn next_timer(&self) -> Option<Moment> {
+        self.timers.lock().next_deadline().filter(|&deadline| deadline < HORIZON)
+    }
+
+    /// For a host function that calls back. If that call had to wait, the run might not repeat.
+    pub fn lengthen_turn(&self) {
+        self.prologues_left.fetch_max(1 << 20, Relaxed);
     }
 
     pub fn work(&self, local: &Local, processor: &mut Processor) {
@@ -124,8 +138,10 @@ impl Seeded {
         let has_blocked = !local.global_first.take();
         clock.pass_switch(has_blocked);
         let (mut draw, next_timer) = loop {
-            // A waker may be anyone's code, so the draw is not locked meanwhile.
-            let next_timer = scheduler.fire_timers(clock.peek());
+            // A waker may be anyone's code, so nothing is locked meanwhile.
+            let wakes = self.timers.lock().expire(clock.peek());
+            wakes.into_iter().for_each(|wake| wake.wake());
+            let next_timer = self.next_timer();
             let mut draw = self.draw.lock();
             let stations = scheduler.stations.read();
             let others = stations.iter().filter(|other| !Arc::ptr_eq(other, &local.station));
@@ -151,6 +167,12 @@ impl Seeded {
         let is_even = chance.u64(..*even_draws) == 0;
         runnable.swap_remove_front(if is_even { chance.usize(..runnable.len()) } else { 0 })
     }
+}
+
+/// Has another worker take over from one that is about to wait for a goroutine.
+pub(super) fn make_way(Local { scheduler, station, .. }: &Local) {
+    scheduler.idle.replace(|_| !station.replaced.swap(true, SeqCst));
+    scheduler.notify();
 }
 
 impl Draw {
@@ -180,7 +202,7 @@ impl Scheduler {
         if self.virtual_clock().pass_poll().0 >= seeded.turn_ends.load(Relaxed) {
             return true;
         }
-        if !has_rival && !has_woken && !seeded.has_work() && self.global.is_empty() {
+        if !has_rival && !has_woken && seeded.waiting.load(Relaxed) == 0 && self.global.is_empty() {
             return false;
         }
         let left = seeded.prologues_left.load(Relaxed);
