@@ -23,7 +23,7 @@ use std::ptr::NonNull;
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(C)]
 pub struct Cursor {
-    pub(super) epoch: u32,
+    epoch: u32,
     /// The table had `1 << level` heads when the cursor opened, rounded down.
     level: u32,
     family: u32,

@@ -8,41 +8,32 @@
 //! | Adding | it is a miss, a tag is zero, and `len < grow_at` | Set that tag, and count the entry |
 //! | Removing | it is a hit, `next` is zero, and `len > shrink_below` | Zero the tag, and count it |
 //!
-//! In a table whose mask is zero, the hash is the key's fingerprint. A cursor that holds all its
-//! entries as a [`Stretch`](super::Stretch) is then zeros, except that it has the table's epoch and
-//! the stretch's offset, and that one family is left and one bucket is stretched.
+//! In a table whose mask is zero, the hash is the key's fingerprint. If the table is only a summary, a
+//! cursor that holds all its entries as a [`Stretch`](super::Stretch) is zeros, except that it has the
+//! stretch's offset, one family left and one bucket stretched.
 
 use super::bucket::Header;
-use super::regions::Region;
-use super::{Cursor, Table};
+
+use super::{Cursor, Summary};
 use std::mem::offset_of;
 
 pub use crate::hash::{GOLDEN, MEDIUM, SHORT, SPREAD};
 
-const fn start_of(region: Region) -> usize {
-    offset_of!(Table, regions.starts) + region as usize * size_of::<usize>()
-}
+/// In a summary: the address of the first head's header.
+pub const HEADERS: usize = offset_of!(Summary, headers);
+/// In a summary: the address of the first head's body.
+pub const BODIES: usize = offset_of!(Summary, bodies);
+/// In a summary: a `u32`.
+pub const HEADS: usize = offset_of!(Summary, heads);
+/// In a summary: a `u32`.
+pub const MASK: usize = offset_of!(Summary, mask);
+/// In a summary: a `usize`.
+pub const LEN: usize = offset_of!(Summary, len);
+/// In a summary: a `u32`.
+pub const GROW_AT: usize = offset_of!(Summary, grow_at);
+/// In a summary: a `u32`.
+pub const SHRINK_BELOW: usize = offset_of!(Summary, shrink_below);
 
-/// In a table: the address of the first head's header.
-pub const HEADERS: usize = start_of(Region::Headers);
-/// In a table: the address of the first head's body.
-pub const BODIES: usize = start_of(Region::Bodies);
-/// In a table: a `u32`.
-pub const HEADS: usize = offset_of!(Table, heads);
-/// In a table: a `u32`.
-pub const MASK: usize = offset_of!(Table, mask);
-/// In a table: a `usize`.
-pub const LEN: usize = offset_of!(Table, len);
-/// In a table: a `usize`.
-pub const GROW_AT: usize = offset_of!(Table, plan.grow_at);
-/// In a table: a `usize`.
-pub const SHRINK_BELOW: usize = offset_of!(Table, plan.shrink_below);
-
-/// In a table: a `u32`.
-pub const EPOCH: usize = offset_of!(Table, epoch);
-
-/// In a cursor: a `u32`.
-pub const CURSOR_EPOCH: usize = offset_of!(Cursor, epoch);
 /// In a cursor: a `u32`.
 pub const CURSOR_OFFSET: usize = offset_of!(Cursor, offset);
 /// In a cursor: a `u32`.

@@ -59,6 +59,7 @@ mod regions;
 mod shape;
 mod sizing;
 mod stats;
+mod summary;
 pub mod system;
 mod table;
 
@@ -68,6 +69,7 @@ pub use cursor::{Cursor, Stretch};
 pub use entries::Entries;
 pub use shape::Shape;
 pub use stats::{Evacuation, Stats};
+pub use summary::Summary;
 pub use table::{Absent, Entry, Found, Table, Vacancy};
 
 use std::alloc::Layout;

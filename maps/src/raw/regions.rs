@@ -116,7 +116,13 @@ impl Regions {
             start.cast().write(Header::EMPTY);
             start.add(shape.overflow_body_offset)
         };
-        Ok(Self { starts: [start, body, start], room: [0, 0, 1] })
+        Ok(Self::of_one_bucket(start, body, 1))
+    }
+
+    /// Those of a table whose head borrows its overflow region, which has `room` for one or none.
+    #[inline(always)]
+    pub fn of_one_bucket(header: NonNull<u8>, body: NonNull<u8>, room: u32) -> Self {
+        Self { starts: [header, body, header], room: [0, 0, room] }
     }
 
     /// The block that `region` owns.

@@ -14,9 +14,10 @@ const LOW_BITS: i64 = 0x7f7f_7f7f_7f7f_7f7f;
 /// A product with this has the top bit of each byte in its own top byte.
 const GATHER: i64 = 0x0002_0408_1020_4081;
 
-/// A map that is empty or has one bucket needs no service.
+/// A map that has never had more than one bucket needs no service.
 pub(super) fn open(builder: &mut Builder, cursor: Operand, map: Operand) {
     let [slow, empty, done] = [(); 3].map(|()| builder.new_block());
+    let [no, yes] = [0, 1].map(|truth| Operand::constant(I8, truth));
     let whole = builder.module.layout(Layout::map_cursor());
     let is_clear =
         builder.current().insts.last().is_some_and(|inst| {
@@ -26,18 +27,18 @@ pub(super) fn open(builder: &mut Builder, cursor: Operand, map: Operand) {
         builder.effect(Op::Clear, (whole, cursor));
     }
     builder.require(Op::Ne, map, Operand::NULL, empty);
-    let mask = builder.field(I32, map, TABLE + MASK);
-    builder.require(Op::Eq, mask, Operand::constant(I32, 0), slow);
-    let [written, unusual] = [IS_BEING_WRITTEN, IS_UNUSUAL].map(|at| builder.field(I8, map, at));
-    let needs_service = builder.value(Op::Or, (written, unusual));
-    builder.require(Op::Eq, needs_service, Operand::constant(I8, 0), slow);
-    let header = builder.field(Ptr, map, TABLE + HEADERS);
+    let annex = builder.field(I64, map, ANNEX);
+    builder.require(Op::Eq, annex, 0, slow);
+    let is_being_written = builder.field(I8, map, IS_BEING_WRITTEN);
+    builder.require(Op::Eq, is_being_written, no, slow);
+    let header = builder.field(Ptr, map, SUMMARY + HEADERS);
     let tags = builder.field(I64, header, TAGS);
     builder.require(Op::Ne, tags, 0, empty);
 
-    let token = builder.field(I64, map, TOKEN);
-    let lacks_token = builder.value(Op::Eq, (token, 0));
-    builder.when(lacks_token, |builder| builder.set_field(map, TOKEN, header));
+    // Readers on other threads share the map's cache line, so it is written only once.
+    let has_had_cursor = builder.field(I8, map, HAS_HAD_CURSOR);
+    let is_first = builder.value(Op::Eq, (has_had_cursor, no));
+    builder.when(is_first, |builder| builder.set_field(map, HAS_HAD_CURSOR, yes));
     let (noise, seed) = (builder.value(Op::Noise, ()), builder.field(I64, map, SEED));
     let random = builder.value(Op::Xor, (noise, seed));
     let offset = builder.value(Op::ShrU, (random, i64::from(u64::BITS - SLOTS.ilog2())));
@@ -53,12 +54,11 @@ pub(super) fn open(builder: &mut Builder, cursor: Operand, map: Operand) {
     ];
     let entries = steps.into_iter().fold(tags, |bits, (op, with)| builder.value(op, (bits, with)));
 
-    let (kind, keys) = (builder.field(Ptr, map, KIND), builder.field(I64, map, TABLE + BODIES));
+    let (kind, keys) = (builder.field(Ptr, map, KIND), builder.field(I64, map, SUMMARY + BODIES));
     let [key_size, value_size, to_values] = SIZES.map(|at| builder.field(I64, kind, at));
     let (values, version) =
         (builder.value(Op::Add, (keys, to_values)), builder.field(I64, map, VERSION));
-    let (epoch, short_offset) =
-        (builder.field(I32, map, TABLE + EPOCH), builder.typed(I32, Op::Convert, (offset,)));
+    let short_offset = builder.typed(I32, Op::Convert, (offset,));
     let fields: [(_, Operand); _] = [
         (offset_of!(MapCursor, map), map),
         (CURSOR_TOKEN, header.into()),
@@ -70,8 +70,7 @@ pub(super) fn open(builder: &mut Builder, cursor: Operand, map: Operand) {
         (offset_of!(MapCursor, offset), offset.into()),
         (offset_of!(MapCursor, key_size), key_size.into()),
         (offset_of!(MapCursor, value_size), value_size.into()),
-        (offset_of!(MapCursor, is_last), Operand::constant(I8, 1)),
-        (POSITION + CURSOR_EPOCH, epoch.into()),
+        (offset_of!(MapCursor, is_last), yes),
         (POSITION + CURSOR_OFFSET, short_offset.into()),
         (POSITION + CURSOR_FAMILIES, Operand::constant(I32, 1)),
         (POSITION + CURSOR_STRETCHED, Operand::constant(I8, 1)),
@@ -80,7 +79,7 @@ pub(super) fn open(builder: &mut Builder, cursor: Operand, map: Operand) {
     builder.jump(done);
 
     builder.block = empty;
-    builder.set_field(cursor, offset_of!(MapCursor, is_last), Operand::constant(I8, 1));
+    builder.set_field(cursor, offset_of!(MapCursor, is_last), yes);
     builder.jump(done);
 
     builder.block = slow;

@@ -10,7 +10,7 @@ mod search;
 mod strings;
 
 use foldhash::{HashMap, HashSet};
-use gort_runtime::abi::maps::{LEN, TABLE};
+use gort_runtime::abi::maps::{LEN, SUMMARY};
 
 use self::keys::{Form, Kind};
 use super::Piece;
@@ -127,7 +127,7 @@ fn hint_at_use(function: &mut Function) {
 fn length(builder: &mut Builder, map: Operand, result: Var) {
     let (exists, len) =
         (builder.value(Op::Ne, (map, Operand::NULL)), builder.value(Op::Move, (0,)));
-    builder.when(exists, |builder| builder.assign(&[len], Op::Load, (map, (TABLE + LEN) as i64)));
+    builder.when(exists, |builder| builder.assign(&[len], Op::Load, (map, (SUMMARY + LEN) as i64)));
     builder.set(result, len);
 }
 

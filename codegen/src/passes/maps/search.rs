@@ -141,14 +141,14 @@ impl<'a> Head<'a> {
         hash: Var,
         give_up: BlockId,
     ) -> Self {
-        let [mask, heads] = [MASK, HEADS].map(|at| TABLE + at);
+        let [mask, heads] = [MASK, HEADS].map(|at| SUMMARY + at);
         let (low, mask) = (builder.typed(I32, Op::Convert, (hash,)), builder.field(I32, map, mask));
         let (index, heads) = (builder.value(Op::And, (low, mask)), builder.field(I32, map, heads));
         builder.require(Op::LtU, index, heads, give_up);
         let index = builder.typed(I64, Op::ConvertU, (index,));
         let body_size = SLOTS * sizes(builder, kind).iter().sum::<usize>();
         let [header, body] = [(HEADERS, HEADER), (BODIES, body_size)].map(|(first, size)| {
-            let first = builder.field(Ptr, map, TABLE + first);
+            let first = builder.field(Ptr, map, SUMMARY + first);
             let offset = builder.value(Op::Mul, (index, size as i64));
             builder.value(Op::Offset, (first, offset))
         });
@@ -221,12 +221,19 @@ impl<'a> Head<'a> {
         let tags = builder.value(Op::Xor, (self.tags, flipped));
         builder.set_field(self.header, TAGS, tags);
         let len = builder.value(Op::Add, (len, more));
-        builder.set_field(self.map, TABLE + LEN, len);
+        builder.set_field(self.map, SUMMARY + LEN, len);
+    }
+
+    fn len_and_limit(&self, builder: &mut Builder, limit: usize) -> [Var; 2] {
+        [
+            builder.field(I64, self.map, SUMMARY + LEN),
+            builder.widened(I32, self.map, (SUMMARY + limit) as i64),
+        ]
     }
 
     /// Gives the address of the new value.
     fn add(&self, builder: &mut Builder, key: Operand, version: Var) -> Var {
-        let [len, limit] = [LEN, GROW_AT].map(|at| builder.field(I64, self.map, TABLE + at));
+        let [len, limit] = self.len_and_limit(builder, GROW_AT);
         builder.require(Op::LtU, len, limit, self.give_up);
         let bit = first_zero_byte(builder, self.tags, self.give_up);
         let (stored, place) = self.slot(builder, bit);
@@ -241,7 +248,7 @@ impl<'a> Head<'a> {
     fn remove(&self, builder: &mut Builder, bit: Var, version: Var) {
         let next = builder.field(I32, self.header, NEXT);
         builder.require(Op::Eq, next, Operand::constant(I32, 0), self.give_up);
-        let [len, limit] = [LEN, SHRINK_BELOW].map(|at| builder.field(I64, self.map, TABLE + at));
+        let [len, limit] = self.len_and_limit(builder, SHRINK_BELOW);
         builder.require(Op::LtU, limit, len, self.give_up);
         self.claim(builder, version, |builder| self.update(builder, (self.tag, bit), (len, -1)));
     }

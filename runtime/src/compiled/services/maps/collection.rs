@@ -1,7 +1,7 @@
 //! The maps' part in a collection.
 //!
 //! 1. Tracing a map marks from its entries. It marks the blocks too, unless the map has cursors or
-//!    far too much room; then it is listed for review. A block that is a whole table marks from its
+//!    far too much room; then it is listed for review. The block of a map with no annex marks from its
 //!    entries itself, by when they have reached the cache.
 //! 2. When marking has run dry, a listed map's token is marked only if a cursor is still in use, and
 //!    its blocks only if a frame holds the address of an entry. If neither is, the table can shrink.
@@ -72,17 +72,23 @@ impl MapObject {
     /// The world is stopped.
     unsafe fn trace(&self, marker: &mut Marker) {
         let Some(kind) = self.kind else { return };
-        if self.cursors.load(Relaxed) != 0 || self.is_oversized() {
-            kind.world.maps.to_review.lock().push(self.address());
-        } else if let Some(block) = self.lone_block_in_heap() {
+        let Some(annex) = self.annex() else {
             if kind.has_pointers {
                 self.table().prefetch(kind.shape);
             }
             // SAFETY: it has been marked whenever its map was.
-            return unsafe { marker.mark(block.get()) };
+            return self
+                .lone_block()
+                .into_iter()
+                .for_each(|block| unsafe { marker.mark(block.get()) });
+        };
+        // SAFETY: likewise.
+        unsafe { marker.mark(std::ptr::from_ref(annex).addr()) };
+        if annex.cursors.load(Relaxed) != 0 || self.is_oversized() {
+            kind.world.maps.to_review.lock().push(self.address());
         } else {
-            if self.token.load(Relaxed) != 0 {
-                self.token.store(0, Relaxed);
+            if annex.token.load(Relaxed) != 0 {
+                annex.token.store(0, Relaxed);
             }
             self.mark_blocks(marker);
         }
@@ -90,16 +96,6 @@ impl MapObject {
             // SAFETY: the caller's promise.
             unsafe { self.mark_entries(marker) };
         }
-    }
-
-    #[inline(always)]
-    fn lone_block(&self) -> Option<HeapAddr> {
-        self.table().lone_block(self.kind().shape).map(|block| HeapAddr(block.addr().get()))
-    }
-
-    #[inline(always)]
-    pub(super) fn lone_block_in_heap(&self) -> Option<HeapAddr> {
-        self.lone_block().filter(|&block| self.kind().world.heap.contains(block))
     }
 
     /// Nearly any change of the version changes this.
@@ -122,7 +118,7 @@ impl MapObject {
     }
 
     fn is_oversized(&self) -> bool {
-        self.table().capacity() > self.table().len() * SLACK + KEPT_ROOM
+        self.table().capacity() > self.len() * SLACK + KEPT_ROOM
     }
 
     #[inline]
@@ -140,22 +136,23 @@ impl MapObject {
     /// # Safety
     /// The world is stopped, and everything else that is going to be marked has been.
     unsafe fn review(&self, marker: &mut Marker) {
-        let kind = self.kind();
-        if self.cursors.load(Relaxed) == 0 || !marker.is_marked(HeapAddr(self.token.load(Relaxed)))
+        let (kind, Some(annex)) = (self.kind(), self.annex()) else { return };
+        if annex.cursors.load(Relaxed) == 0
+            || !marker.is_marked(HeapAddr(annex.token.load(Relaxed)))
         {
-            self.cursors.store(0, Relaxed);
-            self.token.store(0, Relaxed);
+            annex.cursors.store(0, Relaxed);
+            annex.token.store(0, Relaxed);
         }
         let is_held = |block: HeapAddr| match kind.world.maps.outside.read().get(&block.get()) {
             Some(outside) => outside.is_held.load(Relaxed),
             None => marker.is_marked(block),
         };
         let version = self.digest();
-        let is_idle = self.reviewed.swap(version, Relaxed) == version;
-        if self.cursors.load(Relaxed) == 0 && self.is_oversized() && !self.blocks().any(is_held) {
+        let is_idle = annex.reviewed.swap(version, Relaxed) == version;
+        if annex.cursors.load(Relaxed) == 0 && self.is_oversized() && !self.blocks().any(is_held) {
             // Entries may move, and a cursor that a finalizer brings back must see that.
             self.version.fetch_add(MOVED, Relaxed);
-            self.reviewed.store(self.digest(), Relaxed);
+            annex.reviewed.store(self.digest(), Relaxed);
             let store = Store::any(self, Source::COLLECTOR);
             let evacuation = self.table().stats(kind.shape).evacuation;
             // SAFETY: nothing else runs, or holds the address of an entry.
@@ -164,7 +161,7 @@ impl MapObject {
                 if is_idle {
                     (kind.operations.shrink)(self, Source::COLLECTOR);
                 } else if evacuation.is_some_and(|evacuation| !evacuation.growing) {
-                    store.table().settle(store, 0);
+                    self.edit(|table| table.settle(store, 0));
                 }
             }
         }

@@ -3,8 +3,8 @@
 //! A cursor takes a stretch of entries from its table at a time, and compiled code steps through
 //! those itself. If entries may have moved, what is left of them goes back, and is sought anew.
 //!
-//! Nothing moves within a table of one bucket, so its cursors save the atomic count, and have its block
-//! as their token. If it gives that block up, they count as one cursor that was abandoned.
+//! Nothing moves within the one bucket of a map that has no [annex](super::annex), so its cursors save
+//! the atomic count, and have its block as their token.
 
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
@@ -24,19 +24,19 @@ impl MapObject {
     /// A root holds the map.
     #[inline(always)]
     unsafe fn admit_cursor(&self, processor: &mut Processor) -> Step<(usize, bool)> {
-        let mut token = self.token.load(Acquire);
-        if let Some(block) = self.lone_block_in_heap() {
-            if token == 0 {
-                self.token.store(block.get(), Relaxed);
+        let Some(annex) = self.annex() else {
+            if !self.has_had_cursor.load(Relaxed) {
+                self.has_had_cursor.store(true, Relaxed);
             }
-            return Ok((block.get(), false));
-        }
+            return Ok((self.lone_block().map_or(0, HeapAddr::get), false));
+        };
+        let mut token = annex.token.load(Acquire);
         if token == 0 {
             // SAFETY: the layout is the program's, and the rest is the caller's promise.
             let new = unsafe { processor.allocate(processor.world().code.byte, WORD) }?.get();
-            token = self.token.compare_exchange(0, new, Release, Acquire).err().unwrap_or(new);
+            token = annex.token.compare_exchange(0, new, Release, Acquire).err().unwrap_or(new);
         }
-        self.cursors.fetch_add(1, Relaxed);
+        annex.cursors.fetch_add(1, Relaxed);
         Ok((token, true))
     }
 }
@@ -88,7 +88,7 @@ pub(in super::super) unsafe fn map_range(
     [cursor, map, ..]: Words,
 ) -> Step {
     // SAFETY: the argument is a map.
-    let map = unsafe { MapObject::at(map) }.filter(|map| !map.table().is_empty());
+    let map = unsafe { MapObject::at(map) }.filter(|map| map.len() > 0);
     let (token, is_counted) = match map {
         // SAFETY: the arguments are in the frame's map.
         Some(map) => unsafe { map.admit_cursor(processor) }?,
@@ -156,9 +156,9 @@ pub(in super::super) unsafe fn map_end(processor: &mut Processor, [cursor, ..]: 
     unsafe {
         let cursor = &mut *pointer::<MapCursor>(cursor);
         if std::mem::take(&mut cursor.is_counted)
-            && let Some(map) = MapObject::at(cursor.map as u64)
+            && let Some(annex) = MapObject::at(cursor.map as u64).and_then(MapObject::annex)
         {
-            map.cursors.fetch_sub(1, Relaxed);
+            annex.cursors.fetch_sub(1, Relaxed);
         }
         (cursor.value, cursor.map, cursor.token, cursor.entries) = (0, 0, 0, 0);
     }

@@ -9,6 +9,7 @@ use gort_stacks::raw::WORD;
 
 use super::MapObject;
 use super::collection::{block_layout, object_layout};
+use super::memory::LARGE;
 use super::operations::Operations;
 use crate::compiled::World;
 use crate::compiled::abi::maps::LARGEST_INLINE_VALUE;
@@ -30,6 +31,8 @@ pub(super) struct Kind {
     pub key_pointers: Pointers,
     pub value_pointers: Pointers,
     pub has_pointers: bool,
+    /// Whether even a map of one bucket needs an [annex](super::annex).
+    pub needs_annex: bool,
     /// The layouts of a [`MapObject`], and of each word of a block.
     pub object: LayoutId,
     pub block: LayoutId,
@@ -112,6 +115,7 @@ impl Kind {
             key_pointers: Pointers::of(key, is_string),
             value_pointers: Pointers::of(value, boxed.is_some()),
             has_pointers,
+            needs_annex: boxed.is_some() || key.size() == 0 || shape.bucket_size() >= LARGE,
             object,
             block,
             object_bump: layouts.bump(object),

@@ -6,8 +6,8 @@
 //! - A key's hash is that of [`Mixer`](gort_maps::raw::Mixer) from the map's [`SEED`], for each part
 //!   in turn. That is also its fingerprint, unless it is a string that is longer than [`MEDIUM`].
 //! - A body is eight keys and then eight values, with no padding.
-//! - It may open a cursor on a table of one bucket, unless the map [`IS_UNUSUAL`]. The header is then
-//!   the cursor's token, and becomes the map's [`TOKEN`] if that is zero.
+//! - It may open a cursor on a map that has no [`ANNEX`], and then sets [`HAS_HAD_CURSOR`]. The
+//!   bucket's header is the cursor's token.
 
 use std::mem::offset_of;
 
@@ -35,9 +35,9 @@ pub const VERSION: usize = offset_of!(MapObject, version);
 /// In a map: a `bool`.
 pub const IS_BEING_WRITTEN: usize = offset_of!(MapObject, is_being_written);
 /// In a map: a `bool`.
-pub const IS_UNUSUAL: usize = offset_of!(MapObject, is_unusual);
+pub const HAS_HAD_CURSOR: usize = offset_of!(MapObject, has_had_cursor);
 /// In a map: a word.
-pub const TOKEN: usize = offset_of!(MapObject, token);
+pub const ANNEX: usize = offset_of!(MapObject, annex);
 /// In a map: the address of its kind.
 pub const KIND: usize = offset_of!(MapObject, kind);
 /// In a kind: the words that give the size of a key, that of a value, and a cursor's step from keys to values.
@@ -47,7 +47,7 @@ pub const SIZES: [usize; 3] =
 pub const CURSOR_TOKEN: usize = offset_of!(MapCursor, token);
 /// In a [`MapCursor`]: the table's own cursor.
 pub const POSITION: usize = offset_of!(MapCursor, position);
-/// In a map: its table.
-pub const TABLE: usize = offset_of!(MapObject, table);
+/// In a map: its table's summary.
+pub const SUMMARY: usize = offset_of!(MapObject, summary);
 /// The way from a map to a `bool`: the offsets of two addresses to follow, and then its own.
 pub const MAY_RACE: [usize; 3] = [KIND, offset_of!(Kind, world), offset_of!(World, maps.may_race)];

@@ -15,7 +15,7 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
 use gort_gc::raw::{AllocError, Bump, External, HeapAddr, LayoutId};
-use gort_maps::raw::{Shape, Storage, Table, system};
+use gort_maps::raw::{Shape, Storage, system};
 use gort_stacks::raw::WORD;
 
 use super::MapObject;
@@ -23,7 +23,7 @@ use crate::compiled::World;
 use crate::compiled::processor::Processor;
 
 /// The least size of an outside block. Anything smaller is copied in well under a millisecond.
-const LARGE: usize = 2 << 20;
+pub(super) const LARGE: usize = 2 << 20;
 
 /// The outside blocks of an instance, by address.
 pub(super) type Outside = BTreeMap<usize, Block>;
@@ -181,7 +181,7 @@ impl<'a> Store<'a, ()> {
             return None;
         };
         world.heap.refund(External::Maps, paid.saturating_sub(charge));
-        self.map.is_unusual.store(true, Relaxed);
+
         let (owner, is_held) = (HeapAddr(self.map.address()), false.into());
         let block = Block { start, layout, owner, charge, is_held };
         world.maps.outside.write().insert(start.as_ptr().expose_provenance(), block);
@@ -201,9 +201,6 @@ impl<'a> Store<'a, ()> {
 
     #[inline]
     unsafe fn release_block(self, block: NonNull<u8>, layout: Layout) {
-        if self.map.token.load(Relaxed) == block.addr().get() {
-            self.map.cursors.store(1, Relaxed);
-        }
         if self.is_outside(block) {
             // SAFETY: it came from `system`, and the table needs none of it.
             unsafe { system::discard(block, layout, 0..layout.size()) };
@@ -238,19 +235,6 @@ impl<'a, S> Store<'a, S> {
     pub fn new(map: &'a MapObject, source: Source) -> Self {
         Self { map, source, shaped: PhantomData }
     }
-
-    /// The table, to change. Entries may move, and its blocks be replaced, so this passes the whole
-    /// map through the store hook.
-    ///
-    /// # Safety
-    /// Nothing else uses the table while the result is in use.
-    #[inline(always)]
-    pub unsafe fn table(self) -> &'a mut Table {
-        let heap = &self.map.kind().world.heap;
-        heap.before_store(std::ptr::from_ref(self.map).cast(), size_of::<MapObject>());
-        // SAFETY: the caller's promise.
-        unsafe { &mut *self.map.table.get() }
-    }
 }
 
 // SAFETY: blocks are aligned to a word, which no entry exceeds, and are kept while their map is.
@@ -262,7 +246,7 @@ unsafe impl<S: Shaped> Storage for Store<'_, S> {
 
     #[inline(always)]
     fn has_cursors(&self) -> bool {
-        self.map.cursors.load(Relaxed) != 0
+        self.map.annex().is_some_and(|annex| annex.cursors.load(Relaxed) != 0)
     }
 
     #[inline(always)]

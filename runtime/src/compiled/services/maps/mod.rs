@@ -1,10 +1,13 @@
 //! Maps, for compiled code: [`gort_maps::raw`]'s table in an object of the heap.
 //!
 //! ```text
-//! cursor ---> token <- - MapObject ---> Kind (one for each descriptor)
-//!    \------------------>  |  ^
-//!                          v  |         a block leads back to its map, so the address
-//!                         blocks        of a value keeps all that it may point to
+//!           token <- - Annex (once there is more than one bucket)
+//!             ^          ^
+//!             |          |
+//!          cursor --> MapObject ---> Kind (one for each descriptor)
+//!                        |  ^
+//!                        v  |         a block leads back to its map, so the address
+//!                       blocks        of a value keeps all that it may point to
 //! ```
 //!
 //! An operation never collects. One that needs memory when a collection is due fails with the table
@@ -17,6 +20,7 @@
 //!
 //! Compiled code does the commonest cases itself, by the same rules: see [`layout`].
 
+mod annex;
 mod collection;
 mod cursors;
 mod kind;
@@ -26,11 +30,12 @@ mod operations;
 
 use std::cell::UnsafeCell;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
-use std::sync::atomic::{AtomicBool, AtomicU16, AtomicU32, AtomicU64, AtomicUsize};
+use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU64};
 
 use gort_gc::raw::AllocError;
-use gort_maps::raw::{GrowError, Table};
+use gort_maps::raw::{GrowError, Summary, Table};
 
+use self::annex::Annex;
 pub(in crate::compiled) use self::collection::Maps;
 pub(super) use self::cursors::{map_end, map_next, map_range};
 use self::kind::Kind;
@@ -44,21 +49,16 @@ use crate::{Error, Fault};
 
 #[repr(C)]
 struct MapObject {
-    /// It is `None` only in memory that is still zeros. The world keeps the kind.
-    kind: Option<&'static Kind>,
+    summary: UnsafeCell<Summary>,
     seed: u64,
+    is_being_written: AtomicBool,
+    /// Whether one was opened while it had no annex.
+    has_had_cursor: AtomicBool,
+    annex: AtomicPtr<Annex>,
     /// It is odd during a claim, and greater after it.
     version: AtomicU64,
-    /// The cursors that have not been closed. A collection corrects it for abandoned ones.
-    cursors: AtomicU32,
-    /// A digest of the version that a collection last saw.
-    reviewed: AtomicU16,
-    is_being_written: AtomicBool,
-    /// Its entries do not lie in their slots, or it has had a block outside the heap.
-    is_unusual: AtomicBool,
-    table: UnsafeCell<Table>,
-    /// A weak pointer to an object that every open cursor holds.
-    token: AtomicUsize,
+    /// It is `None` only in memory that is still zeros. The world keeps the kind.
+    kind: Option<&'static Kind>,
 }
 
 #[derive(Clone, Copy)]
@@ -106,16 +106,17 @@ impl MapObject {
         // SAFETY: the object is new, and has this layout.
         unsafe {
             object.write(Self {
-                kind: Some(kind),
+                summary: UnsafeCell::new(Table::new().summary()),
                 seed,
-                version: AtomicU64::new(0),
-                cursors: AtomicU32::new(0),
-                reviewed: AtomicU16::new(1),
                 is_being_written: AtomicBool::new(false),
-                is_unusual: AtomicBool::new(!kind.lies_in_slots()),
-                table: UnsafeCell::new(Table::new()),
-                token: AtomicUsize::new(0),
+                has_had_cursor: AtomicBool::new(false),
+                annex: AtomicPtr::default(),
+                version: AtomicU64::new(0),
+                kind: Some(kind),
             });
+            if kind.needs_annex {
+                (*object).add_annex(source)?;
+            }
             Ok(&*object)
         }
     }
@@ -128,12 +129,6 @@ impl MapObject {
     fn kind(&self) -> &'static Kind {
         // SAFETY: only the collector can meet a map that is still zeros, and it checks.
         unsafe { self.kind.unwrap_unchecked() }
-    }
-
-    #[inline(always)]
-    fn table(&self) -> &Table {
-        // SAFETY: a sound program does not write a map while it is read.
-        unsafe { &*self.table.get() }
     }
 
     #[inline(always)]
@@ -223,7 +218,7 @@ pub(super) unsafe fn make_map(processor: &mut Processor, [map_type, hint, ..]: W
             if (1..=layout::SLOTS as u64).contains(&hint) {
                 let store = Store::any(map, source);
                 // SAFETY: the map is new.
-                unsafe { store.table().begin(store) }?;
+                unsafe { map.edit(|table| table.begin(store)) }?;
             } else if hint as i64 > 0 {
                 // SAFETY: the map is new.
                 let reserved = unsafe { operations::reserve(map, hint as usize, source) };
@@ -279,8 +274,7 @@ pub(super) unsafe fn map_clear(processor: &mut Processor, [map, ..]: Words) -> S
     let store = Store::any(map, Source::insisting(processor));
     // SAFETY: it runs under a claim.
     let clear = || unsafe {
-        let table = store.table();
-        table.clear(store, table.len());
+        map.edit(|table| table.clear(store, table.len()));
         Ok(0)
     };
     let cleared = map.write(|version| map.claim(version, clear));
@@ -289,7 +283,7 @@ pub(super) unsafe fn map_clear(processor: &mut Processor, [map, ..]: Words) -> S
 
 pub(super) unsafe fn map_len(_: &mut Processor, [map, ..]: Words) -> Step {
     // SAFETY: the argument is a map.
-    Ok(unsafe { MapObject::at(map) }.map_or(0, |map| map.table().len() as u64))
+    Ok(unsafe { MapObject::at(map) }.map_or(0, |map| map.len() as u64))
 }
 
 pub(super) unsafe fn map_clone(processor: &mut Processor, [map, ..]: Words) -> Step {

@@ -8,7 +8,7 @@ use std::marker::PhantomData;
 use std::ptr::NonNull;
 
 use gort_maps::raw::{
-    Absent, Fingerprint, Keys, Mixer, Probe, Shape, Storage, copy_bytes, same_bytes,
+    Absent, Fingerprint, Keys, Mixer, Probe, SLOTS, Shape, Storage, copy_bytes, same_bytes,
 };
 
 use super::memory::{Shaped, Source, Store};
@@ -313,12 +313,20 @@ unsafe fn insert<K: KeyShape, S: Shaped>(
     let value_size = if S::SHAPE.is_some() { size_of::<u64>() } else { kind.value_size };
     // SAFETY: the store and the key are the map's, and the new slot is filled at once.
     unsafe {
-        let (table, sought) = (store.table(), Sought::<K>::new(map, key));
-        let vacancy = table.vacancy(store, sought, sought, absent)?;
-        let boxed = kind.boxed.filter(|_| S::SHAPE.is_none());
-        let boxed = boxed.map(|value| source.allocate(value, 1).ok_or(Trouble::NoMemory));
-        let boxed = boxed.transpose()?;
-        let slot = table.occupy(vacancy);
+        if map.len() == SLOTS {
+            map.add_annex(source)?;
+        }
+        let sought = Sought::<K>::new(map, key);
+        let (slot, boxed) = map.edit(
+            #[inline(always)]
+            |table| {
+                let vacancy = table.vacancy(store, sought, sought, absent)?;
+                let boxed = kind.boxed.filter(|_| S::SHAPE.is_none());
+                let boxed = boxed.map(|value| source.allocate(value, 1).ok_or(Trouble::NoMemory));
+                let boxed = boxed.transpose()?;
+                Ok::<_, Trouble>((table.occupy(vacancy), boxed))
+            },
+        )?;
         put_key::<K>(map, key, slot.key(store.shape()));
         let place = slot.value(store.shape());
         match boxed {
@@ -341,7 +349,10 @@ unsafe fn delete<K: KeyShape, S: Shaped>(map: &MapObject, key: Key, source: Sour
                 version,
                 #[inline(always)]
                 || {
-                    store.table().remove(store, found);
+                    map.edit(
+                        #[inline(always)]
+                        |table| table.remove(store, found),
+                    );
                     Ok(1)
                 },
             )
@@ -352,7 +363,9 @@ unsafe fn delete<K: KeyShape, S: Shaped>(map: &MapObject, key: Key, source: Sour
 unsafe fn shrink<K: KeyShape>(map: &MapObject, source: Source) {
     let store = Store::any(map, source);
     // SAFETY: the store is the map's. If it refuses memory, the table stays as large as it was.
-    _ = unsafe { store.table().shrink_to(store, Sought::<K>::new(map, std::ptr::null()), 0) };
+    _ = unsafe {
+        map.edit(|table| table.shrink_to(store, Sought::<K>::new(map, std::ptr::null()), 0))
+    };
 }
 
 /// # Safety
@@ -364,7 +377,12 @@ pub(super) unsafe fn reserve(
 ) -> Result<(), Trouble> {
     let store = Store::any(map, source);
     // SAFETY: the store is the map's, and any keys can be treated as general ones.
-    unsafe { store.table().reserve(store, Sought::<General>::new(map, std::ptr::null()), entries) }
+    unsafe {
+        map.add_annex(source)?;
+        map.edit(|table| {
+            table.reserve(store, Sought::<General>::new(map, std::ptr::null()), entries)
+        })
+    }
 }
 
 pub(super) fn clone<'a>(original: &MapObject, source: Source) -> Result<&'a MapObject, Trouble> {
@@ -373,9 +391,14 @@ pub(super) fn clone<'a>(original: &MapObject, source: Source) -> Result<&'a MapO
     let (store, shape) = (Store::any(map, source), kind.shape);
     // SAFETY: the tables have one shape, and the new one is ours.
     unsafe {
-        store.table().copy_from(store, original.table(), |from, to| {
-            copy_bytes(from.key(shape).as_ptr(), to.key(shape).as_ptr(), kind.key_size);
-            copy_bytes(from.value(shape).as_ptr(), to.value(shape).as_ptr(), kind.value_size);
+        if original.annex().is_some() {
+            map.add_annex(source)?;
+        }
+        map.edit(|table| {
+            table.copy_from(store, &original.table(), |from, to| {
+                copy_bytes(from.key(shape).as_ptr(), to.key(shape).as_ptr(), kind.key_size);
+                copy_bytes(from.value(shape).as_ptr(), to.value(shape).as_ptr(), kind.value_size);
+            })
         })?;
         if let Some(value) = kind.boxed {
             let size = kind.world.heap.layouts().get(value).size();
