@@ -40,6 +40,15 @@ pub(super) struct Grey {
     scan: Scan,
 }
 
+impl Grey {
+    /// Its start, and about the last word that scanning it needs soon, which may be in the next cache line.
+    #[inline(always)]
+    fn ends(self) -> [usize; 2] {
+        let words = self.scan.mask().map_or(8, |mask| (mask as u16 | 1).ilog2() as usize);
+        [self.address, self.address + words * WORD]
+    }
+}
+
 /// What was marked. An object that two markers reached at the same moment counts twice.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Tally {
@@ -234,7 +243,7 @@ impl Marker {
         while budget > 0 {
             let grey = match self.stack.pop() {
                 Some(grey) if grey.address.wrapping_sub(last).wrapping_add(NEAR) < 2 * NEAR => grey,
-                Some(grey) => match self.greys.exchange(grey, grey.address) {
+                Some(grey) => match self.greys.exchange(grey, grey.ends()) {
                     Some(oldest) => oldest,
                     None => continue,
                 },

@@ -18,11 +18,11 @@ impl<T: Copy> PrefetchQueue<T> {
         self.pushed - self.popped
     }
 
-    /// Adds `work`, which will need the memory at `address`. If that fills the queue, gives the
+    /// Adds `work`, which will need the memory at `addresses`. If that fills the queue, gives the
     /// oldest work.
     #[inline(always)]
-    pub fn exchange(&mut self, work: T, address: usize) -> Option<T> {
-        arch::prefetch(address);
+    pub fn exchange(&mut self, work: T, addresses: [usize; 2]) -> Option<T> {
+        addresses.into_iter().for_each(arch::prefetch);
         self.ring[self.pushed % LENGTH] = work;
         self.pushed += 1;
         if self.len() == LENGTH { self.pop() } else { None }

@@ -12,10 +12,10 @@
 //! whose cursor is in it, a sweeper that has claimed it, or the collector while the world is
 //! stopped. Markers share it, and write only marks.
 
-use super::POISON;
 use super::layout::{DropFn, Scan};
 use super::layouts::{Layouts, Shape, ShapeId};
 use super::size_class::BLOCK;
+use super::{POISON, WORD};
 use std::cell::Cell;
 use std::mem;
 use std::ops::Range;
@@ -225,11 +225,7 @@ impl<'a> Span<'a> {
     #[inline]
     pub fn take_run(self, id: ShapeId, most: usize, layouts: &Layouts) -> Option<Range<usize>> {
         let (record, marks) = (self.record, &*self.marks());
-        let find = |from: usize, to: usize, marked: bool| {
-            let found =
-                marks.get(from..to.min(marks.len()))?.iter().position(|&m| (m != 0) == marked);
-            found.map(|offset| from + offset)
-        };
+        let find = |from, to: usize, marked| find(&marks[..to.min(marks.len())], from, marked);
         let frontier = record.frontier.get().into();
         let first = find(frontier, marks.len(), false).unwrap_or(frontier.max(marks.len()));
         if first == self.slots() {
@@ -238,6 +234,9 @@ impl<'a> Span<'a> {
         let limit = self.slots().min(first + self.slot_of(self.start + most).max(1));
         let end = find(first + 1, limit, true).unwrap_or(limit);
         record.frontier.set(end as u16);
+        // Among survivors runs are short, and the next one would be a wait for memory.
+        find(end, marks.len().min(end + WORD), false)
+            .inspect(|&next| super::arch::prefetch(self.address_of(next)));
         if let Some(shapes) = record.shapes.get() {
             // SAFETY: the table has an entry for each slot, and the span has no other user.
             unsafe {
@@ -304,6 +303,23 @@ impl<'a> Span<'a> {
             unsafe { fill(object..object + self.slot_size(), POISON) };
         }
     }
+}
+
+/// The first slot from `from` on that is marked, or that is not. It tries eight at a time, since among
+/// survivors a test of each could not be predicted.
+#[inline(always)]
+fn find(marks: &[u8], from: usize, marked: bool) -> Option<usize> {
+    const ONES: u64 = u64::from_ne_bytes([1; WORD]);
+    let (words, rest) = marks.get(from..)?.as_chunks();
+    let in_word = |(index, &bytes)| {
+        // An epoch is 1 or 2.
+        let word = u64::from_le_bytes(bytes);
+        let wanted = (word | word >> 1) & ONES ^ if marked { 0 } else { ONES };
+        (wanted != 0).then(|| index * WORD + wanted.trailing_zeros() as usize / 8)
+    };
+    let in_rest =
+        || Some(words.len() * WORD + rest.iter().position(|&mark| (mark != 0) == marked)?);
+    Some(from + words.iter().enumerate().find_map(in_word).or_else(in_rest)?)
 }
 
 /// # Safety

@@ -355,11 +355,14 @@ impl Body<'_, '_> {
                     KeyPart::Bytes(shape.size)
                 }
                 // Spelled out, a short one is a key that compiled code can search for by itself.
-(stride, parts) if len.saturating_mul(parts.len().max(1) as u64) <= 4 => {
-let element = |index| parts.iter().map(move |&(offset, part)| (index * stride + offset, part));
-return (0..len as usize).flat_map(element).collect();
-}
-(stride, _) => { KeyPart::Array { element: self.comparer(elem), stride, len: len as usize }
+                (stride, parts) if len.saturating_mul(parts.len().max(1) as u64) <= 4 => {
+                    let element = |index| {
+                        parts.iter().map(move |&(offset, part)| (index * stride + offset, part))
+                    };
+                    return (0..len as usize).flat_map(element).collect();
+                }
+                (stride, _) => {
+                    KeyPart::Array { element: self.comparer(elem), stride, len: len as usize }
                 }
             },
             Type::Interface(_) => {
