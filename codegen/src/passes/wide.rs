@@ -69,6 +69,11 @@ fn store(
     let mut kept = Vec::new();
     for (&value, offset) in values.iter().zip(offsets) {
         match *offset {
+            // Whole words leave nothing for the slot's `clear` to do.
+            Some(offset) if matches!(builder.type_of(value), Type::I8 | Type::I16 | Type::I32) => {
+                let word = builder.typed(Type::I64, Op::ConvertU, (value,));
+                builder.effect(Op::Store, (at, offset, word));
+            }
             Some(offset) => builder.effect(Op::Store, (at, offset, value)),
             None => kept.push(value),
         }

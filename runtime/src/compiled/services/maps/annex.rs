@@ -8,9 +8,9 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicU16, AtomicU32, AtomicUsize};
 
 use gort_gc::raw::HeapAddr;
-use gort_maps::raw::Table;
+use gort_maps::raw::{GrowError, Table};
 
-use super::memory::Source;
+use super::memory::{Source, Store};
 use super::{MapObject, Trouble};
 
 /// To the collector it is plain bytes: tracing its map deals with what it leads to.
@@ -79,6 +79,25 @@ impl MapObject {
         unsafe {
             Table::from_summary(&*self.summary.get(), self.annex().map(|annex| &*annex.table.get()))
         }
+    }
+
+    /// Gives the map its first bucket.
+    ///
+    /// # Safety
+    /// The map is new.
+    #[inline(always)]
+    pub(super) unsafe fn begin(&self, source: Source) -> Result<(), GrowError> {
+        let (store, mut table) = (Store::any(self, source), Table::new());
+        // SAFETY: the caller's promise.
+        unsafe {
+            if self.annex().is_some() {
+                return self.edit(|table| table.begin(store));
+            }
+            // This table stays in registers, where that of `edit` would stall on its way through memory.
+            table.begin(store)?;
+            self.summary.get().write(table.summary());
+        }
+        Ok(())
     }
 
     /// Changes the table. Entries may move, and its blocks be replaced, so this passes the whole map

@@ -216,9 +216,8 @@ pub(super) unsafe fn make_map(processor: &mut Processor, [map_type, hint, ..]: W
         |source| {
             let map = MapObject::new(kind, fastrand::u64(..), source)?;
             if (1..=layout::SLOTS as u64).contains(&hint) {
-                let store = Store::any(map, source);
                 // SAFETY: the map is new.
-                unsafe { map.edit(|table| table.begin(store)) }?;
+                unsafe { map.begin(source) }?;
             } else if hint as i64 > 0 {
                 // SAFETY: the map is new.
                 let reserved = unsafe { operations::reserve(map, hint as usize, source) };
