@@ -180,6 +180,7 @@ fn trial(seed: u64, faults: &mut [u32; 3]) {
     };
     let (mut table, shape, mut range) = (Table::new(), runtime.shape, None::<Range>);
     let (mut model, mut nans) = (HashMap::new(), HashSet::new());
+    let mut is_small = true;
     let keys = random.u32(10..4000) >> (seed % 2 * 6) | 8;
 
     // SAFETY: one shape and one storage serve the table, and no slot outlives a change to it.
@@ -197,6 +198,11 @@ fn trial(seed: u64, faults: &mut [u32; 3]) {
                 table.clear(runtime, table.len());
                 (model, nans) = Default::default();
                 range.iter_mut().for_each(|range| range.owed.clear());
+            }
+            1 if range.is_none() => {
+                let mut copy = Table::new();
+                copy.copy_bytes_from(runtime, &table)?;
+                table = copy;
             }
             2 => table.reserve(runtime, runtime, number as usize)?,
             3..6 => table.shrink_to(runtime, runtime, 0)?,
@@ -243,6 +249,11 @@ fn trial(seed: u64, faults: &mut [u32; 3]) {
                 }
             }
         }
+        // Until it has a second bucket, the table lives in its summary alone.
+        is_small &= table.capacity() <= raw::SLOTS;
+        let whole = Some(&table).filter(|_| !is_small || range.is_some());
+        is_small &= whole.is_none();
+        table = Table::from_summary(&table.summary(), whole);
         assert_eq!(table.len(), model.len() + nans.len());
         Ok(())
     };

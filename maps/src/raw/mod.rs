@@ -84,6 +84,10 @@ use std::ptr::NonNull;
 /// `allocate` and `resize` return blocks that fit their layout and stay valid until they are
 /// released or resized. No method unwinds.
 pub unsafe trait Storage: Copy {
+    /// The fewest heads for which reserving room also allocates the overflow buckets that may be
+    /// needed. In a small table those are a large share, and mostly stay unused.
+    const OVERFLOW_AHEAD_FROM: u32 = 0;
+
     /// The sizes of keys and values.
     fn shape(&self) -> Shape;
 

@@ -31,6 +31,16 @@ impl Region {
         };
         one.repeat_packed(buckets as usize).ok().filter(|_| buckets <= MAX_BUCKETS)
     }
+
+    /// A block for this many buckets, which is no block at all if they take no room.
+    #[inline(always)]
+    fn allocate(self, storage: impl Storage, buckets: u32) -> Result<NonNull<u8>, GrowError> {
+        let layout = self.layout(storage.shape(), buckets).ok_or(GrowError::TooLarge)?;
+        if layout.size() == 0 {
+            return Ok(layout.dangling_ptr());
+        }
+        storage.allocate(layout).ok_or(GrowError::OutOfMemory(layout))
+    }
 }
 
 /// A region with room for no buckets owns nothing, wherever it points. A one-bucket table uses
@@ -93,14 +103,17 @@ impl Regions {
     }
 
     /// Memory for this many heads and overflow buckets, none of them initialised.
+    #[inline(always)]
     pub fn with_room(storage: impl Storage, heads: u32, overflows: u32) -> Result<Self, GrowError> {
         let mut regions = Self::new();
-        // SAFETY: all that the regions own comes from `storage`.
-        unsafe {
-            let result = regions
-                .resize_heads(storage, heads)
-                .and_then(|()| regions.resize(storage, Region::Overflow, overflows));
-            result.inspect_err(|_| regions.release(storage))?;
+        for (region, buckets) in
+            [(Region::Bodies, heads), (Region::Headers, heads), (Region::Overflow, overflows)]
+        {
+            // SAFETY: all that the regions own comes from `storage`.
+            let start = region
+                .allocate(storage, buckets)
+                .inspect_err(|_| unsafe { regions.release(storage) })?;
+            (regions.starts[region as usize], regions.room[region as usize]) = (start, buckets);
         }
         Ok(regions)
     }
@@ -154,8 +167,7 @@ impl Regions {
         // SAFETY: the block came from `storage` with the layout `old`, and is replaced here.
         let start = unsafe {
             match (self.block(storage.shape(), region), new.size()) {
-                (None, 0) => Some(new.dangling_ptr()),
-                (None, _) => storage.allocate(new),
+                (None, _) => Some(region.allocate(storage, buckets)?),
                 (Some((block, old)), 0) => {
                     storage.release(block, old);
                     Some(new.dangling_ptr())

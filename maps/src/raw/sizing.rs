@@ -356,9 +356,9 @@ impl Table {
 
     /// Makes room for `entries`, and returns the heads that they need. If the table is empty, up to
     /// `ready` of those come into use.
-    unsafe fn provide<K: Keys>(
+    unsafe fn provide<S: Storage, K: Keys>(
         &mut self,
-        storage: impl Storage,
+        storage: S,
         keys: K,
         entries: usize,
         ready: u32,
@@ -372,7 +372,9 @@ impl Table {
                     self.reset(storage.shape(), heads.min(ready));
                 }
                 let overflows = overflow_for(entries, self.room());
-                if overflows > self.regions.room(Region::Overflow) {
+                if heads >= S::OVERFLOW_AHEAD_FROM
+                    && overflows > self.regions.room(Region::Overflow)
+                {
                     self.regions.resize(storage, Region::Overflow, overflows)?;
                 }
             }

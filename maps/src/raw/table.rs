@@ -287,11 +287,7 @@ impl Table {
         // SAFETY: this table gets room for every bucket of `source`, and all headers are written
         // before anything can unwind.
         unsafe {
-            let regions = match source.room() {
-                0 => return Ok(()),
-                1 => Regions::single(storage)?,
-                room => Regions::with_room(storage, room, source.overflows)?,
-            };
+            let Some(regions) = source.regions_for_copy(storage)? else { return Ok(()) };
             *self = Self { regions, len: 0, ..*source };
             links.clone().for_each(|link| {
                 let header = source.bucket(shape, link).header.read();
@@ -308,6 +304,41 @@ impl Table {
             });
         }
         Ok(())
+    }
+
+    /// As [`copy_from`](Self::copy_from), for entries that are just their bytes.
+    ///
+    /// # Safety
+    ///
+    /// See the [module](super#safety). Both tables have one shape.
+    pub unsafe fn copy_bytes_from(
+        &mut self,
+        storage: impl Storage,
+        source: &Self,
+    ) -> Result<(), GrowError> {
+        let Some(regions) = source.regions_for_copy(storage)? else { return Ok(()) };
+        let (shape, heads) = (storage.shape(), source.heads as usize);
+        let sizes = [
+            heads * size_of::<Header>(),
+            heads * shape.body.size(),
+            source.overflows as usize * shape.overflow.size(),
+        ];
+        for ((to, from), size) in regions.starts.into_iter().zip(source.regions.starts).zip(sizes) {
+            // SAFETY: both have room for the buckets that are in use.
+            unsafe { to.copy_from_nonoverlapping(from, size) };
+        }
+        *self = Self { regions, ..*source };
+        Ok(())
+    }
+
+    /// New memory for the buckets of this table, unless it has none.
+    #[inline(always)]
+    fn regions_for_copy(&self, storage: impl Storage) -> Result<Option<Regions>, GrowError> {
+        match self.room() {
+            0 => Ok(None),
+            1 => Regions::single(storage).map(Some),
+            room => Regions::with_room(storage, room, self.overflows).map(Some),
+        }
     }
 
     /// The hash or fingerprint of a key, and the head at which to look for it.

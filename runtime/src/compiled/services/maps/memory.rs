@@ -239,6 +239,8 @@ impl<'a, S> Store<'a, S> {
 
 // SAFETY: blocks are aligned to a word, which no entry exceeds, and are kept while their map is.
 unsafe impl<S: Shaped> Storage for Store<'_, S> {
+    const OVERFLOW_AHEAD_FROM: u32 = 64;
+
     #[inline(always)]
     fn shape(&self) -> Shape {
         S::of(self.map)

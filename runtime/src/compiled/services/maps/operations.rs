@@ -394,12 +394,7 @@ pub(super) fn clone<'a>(original: &MapObject, source: Source) -> Result<&'a MapO
         if original.annex().is_some() {
             map.add_annex(source)?;
         }
-        map.edit(|table| {
-            table.copy_from(store, &original.table(), |from, to| {
-                copy_bytes(from.key(shape).as_ptr(), to.key(shape).as_ptr(), kind.key_size);
-                copy_bytes(from.value(shape).as_ptr(), to.value(shape).as_ptr(), kind.value_size);
-            })
-        })?;
+        map.edit(|table| table.copy_bytes_from(store, &original.table()))?;
         if let Some(value) = kind.boxed {
             let size = kind.world.heap.layouts().get(value).size();
             for slot in map.table().entries(shape, 0) {
