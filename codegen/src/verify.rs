@@ -254,8 +254,11 @@ impl Verifier<'_> {
                 .and_then(|()| self.access(operands, results[0], false)),
             Op::Store => signature(&[Ptr, I64, operand(2, ANY)?], &[])
                 .and_then(|()| self.access(operands, types[2], true)),
-            Op::Copy => layout_first().and_then(|()| signature(&[I64, Ptr, Ptr], &[])),
-            Op::Clear => layout_first().and_then(|()| signature(&[I64, Ptr], &[])),
+            Op::Copy | Op::Clear => {
+                layout_first()?;
+                signature(if *op == Op::Copy { &[I64, Ptr, Ptr] } else { &[I64, Ptr] }, &[])?;
+                self.whole_access(operands)
+            }
             Op::AtomicLoad => signature(&[Ptr], &[result(ATOM)?]),
             Op::AtomicSwap => update(ATOM),
             Op::AtomicAdd | Op::AtomicAnd | Op::AtomicOr => update(INTEGER),
@@ -308,15 +311,36 @@ impl Verifier<'_> {
         same("results", gives, results)
     }
 
+    /// The layout of a slot, a global, or a layout itself.
+    fn layout_of(&self, operand: Operand) -> Option<&Layout> {
+        match operand {
+            Operand::Slot(slot) => Some(&self.module[self.function[slot].layout]),
+            Operand::Global(global) => Some(&self.module[self.module[global].layout]),
+            Operand::Layout(layout) => Some(&self.module[layout]),
+            _ => None,
+        }
+    }
+
+    /// A copy or a clear must fit each object that it names outright.
+    fn whole_access(&self, operands: &[Operand]) -> Verdict {
+        require(!matches!(operands[1], Operand::Data(_)), || "data is read-only".into())?;
+        let mut sizes =
+            operands.iter().filter_map(|&operand| Some(self.layout_of(operand)?.size()));
+        let bytes = sizes.next().expect("the first operand is a layout");
+        sizes.try_for_each(|size| {
+            require(bytes <= size, || format!("{bytes} bytes do not fit an object of {size}"))
+        })
+    }
+
     /// Where a load or store names its object and offset outright, they can be checked.
     fn access(&self, operands: &[Operand], ty: Type, stores: bool) -> Verdict {
-        let layout = match operands[0] {
-            Operand::Slot(slot) => &self.module[self.function[slot].layout],
-            Operand::Global(global) => &self.module[self.module[global].layout],
-            Operand::Data(_) => return require(!stores, || "data is read-only".into()),
-            _ => return Ok(()),
+        require(!stores || !matches!(operands[0], Operand::Data(_)), || {
+            "data is read-only".into()
+        })?;
+        let (Some(layout), Operand::Const(_, offset)) = (self.layout_of(operands[0]), operands[1])
+        else {
+            return Ok(());
         };
-        let Operand::Const(_, offset) = operands[1] else { return Ok(()) };
         let (offset, size) = (offset as usize, layout.size());
         let fits = offset.checked_add(ty.size()).is_some_and(|end| end <= size);
         require(fits, || format!("offset {} is outside an object of {size} bytes", offset as i64))?;

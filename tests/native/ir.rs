@@ -23,6 +23,8 @@ fn the_verifier_names_the_instruction() {
         ("small: i32 = bitcast p", "ptr and i32 differ in size"),
         ("store $s, 16, n", "offset 16 is outside an object of 16 bytes"),
         ("store $s, 0, p", "the layout has no pointer at offset 0"),
+        ("clear [3 x i64], $s", "24 bytes do not fit an object of 16"),
+        ("copy [3 x i64], p, $s", "24 bytes do not fit an object of 16"),
         ("go @f, n, $s", "the address of a slot cannot leave its frame"),
         (
             "jump again\nagain:\n defer @f, n, $s\n jump again\nend:",
@@ -118,4 +120,23 @@ fn damaged_text_is_an_error_or_a_module_that_compiles() {
         );
     }
     assert!((2000..3000).contains(&refused), "{refused}");
+}
+
+#[test]
+fn an_offset_far_outside_a_slot_compiles_where_it_is_not_reached() {
+    let source = "export func f(n: i64) -> i64 {
+          slot $a: [8 x i64]
+          slot $b: [9 x i64]
+          at: i64 = add 2147483646, 1
+          store $a, n, n
+          branch n, wild, done
+        wild:
+          store $a, at, n
+          store $b, at, n
+          n = load $b, n
+          jump done
+        done:
+          return n
+        }";
+    assert!(Module::parse(source, &[]).unwrap().explain(|_| true).unwrap().contains("2147483647"));
 }

@@ -50,6 +50,8 @@ impl<'a> Lowering<'a, '_> {
     fn address(&mut self, base: Operand, offset: Operand) -> (Value, i32) {
         if let Operand::Const(_, bits) = offset
             && let Ok(offset) = i32::try_from(bits as i64)
+            // Cranelift adds a slot's place in the frame, and panics if that overflows.
+            && offset < i32::MAX / 2
         {
             return (self.base(base), offset);
         }
