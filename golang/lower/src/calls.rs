@@ -274,10 +274,7 @@ impl Body<'_, '_> {
         self.thunk(&words, |body, mut words| {
             is_goroutine.then(|| body.explain_panics(false));
             let values = types.into_iter().map(|ty| body.take(&mut words, ty)).collect();
-            // A deferred `recover()` is not called by a deferred function, so it stops nothing.
-            if name != "recover" {
-                body.apply_builtin(&name, values);
-            }
+            body.apply_builtin(&name, values);
         })
     }
 

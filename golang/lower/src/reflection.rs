@@ -24,6 +24,8 @@ pub(crate) enum Need {
     Unnamed,
     /// A way to call each type of function.
     Callers,
+    /// The same, only for the types of the finalizers whose results cannot simply be ignored.
+    Finalizers,
     /// Code for a function of each type that is made at run time.
     Stubs,
     /// Every exported method, with its code.
@@ -42,6 +44,7 @@ impl Body<'_, '_> {
             "pointers" => Need::Pointers,
             "unnamed" => Need::Unnamed,
             "callers" => Need::Callers,
+            "finalizers" => Need::Finalizers,
             "stubs" => Need::Stubs,
             "methods" => Need::Methods,
             _ => return self.unsupported(format!("a descriptor has no part named {name}")),
@@ -103,6 +106,16 @@ impl Body<'_, '_> {
             (Need::Callers, Type::Func(signature)) => {
                 let caller = self.adapter(need, ty, &signature);
                 ("Call", vec![self.closure(caller, &[])])
+            }
+            (Need::Finalizers, Type::Func(signature)) if signature.params.len() == 1 => {
+                let (result, is_sole) = match signature.results[..] {
+                    [] => return,
+                    [first, ref rest @ ..] => (self.shape(first), rest.is_empty()),
+                };
+                if !is_sole || result.is_large() || result.scalars().len() > 2 {
+                    self.supply(Need::Callers, ty, data);
+                }
+                return;
             }
             (Need::Stubs, Type::Func(signature)) => {
                 ("Stub", vec![self.adapter(need, ty, &signature).into()])

@@ -34,12 +34,8 @@ func (v Value) call(method string, in []Value) []Value {
 		places[len(in)+i] = result.New(1)
 		results[i] = Value{result, places[len(in)+i], indirect}
 	}
-	// A type that was made at run time has no Call, but then every function of it was made so too.
-	if abi.NeedCallers(); closure.Stub == t.Stub {
-		closure.Run(unsafe.SliceData(places))
-	} else {
-		t.Call(closure.Stub, unsafe.Pointer(closure), unsafe.SliceData(places))
-	}
+	abi.NeedCallers()
+	t.Invoke(closure, unsafe.SliceData(places))
 	return results
 }
 

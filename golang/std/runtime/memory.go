@@ -91,20 +91,31 @@ func adaptFinalizer(object *abi.Type, finalizer abi.Interface) func(unsafe.Point
 	if signature.Kind != abi.Func {
 		panic("runtime.SetFinalizer: second argument is " + signature.String + ", not a function")
 	}
-	// Results that are ignored must be in registers, or the function would want a place for them.
-	if out := signature.Out; len(out) > 1 || len(out) == 1 && out[0].Size > 16 {
-		panic("runtime.SetFinalizer: gort does not have finalizers with several or large results yet")
-	}
 	if len(signature.In) == 1 {
 		switch param := signature.In[0]; {
 		case param.Kind == abi.Pointer && param.Elem == object.Elem:
-			return *(*func(unsafe.Pointer))(unsafe.Pointer(&closure))
+			return withoutResults[unsafe.Pointer](signature, closure)
 		case param.Kind == abi.InterfaceKind && object.Missing(param) == nil:
-			call := *(*func(any))(unsafe.Pointer(&closure))
+			call := withoutResults[any](signature, closure)
 			return func(dead unsafe.Pointer) { call(abi.Pack(abi.Interface{Type: object, Data: dead})) }
 		}
 	}
 	panic("runtime.SetFinalizer: cannot pass " + object.String + " to finalizer " + signature.String)
+}
+
+// withoutResults makes a closure callable as if it gave nothing. Results in registers need no help.
+func withoutResults[Param any](signature *abi.Type, closure unsafe.Pointer) func(Param) {
+	made := (*abi.Made)(closure)
+	if abi.NeedFinalizers(); len(signature.Out) == 0 || signature.Call == nil && made.Stub != signature.Stub {
+		return *(*func(Param))(unsafe.Pointer(&closure))
+	}
+	return func(argument Param) {
+		places := []unsafe.Pointer{unsafe.Pointer(&argument)}
+		for _, result := range signature.Out {
+			places = append(places, result.New(1))
+		}
+		signature.Invoke(made, &places[0])
+	}
 }
 
 // A Pinner only keeps its objects alive, since none in the heap ever moves.

@@ -118,18 +118,24 @@ impl Processor {
     }
 
     /// Whether the newest unwinding has landed in the calling frame, or with `or_its_caller`, in the
-    /// frame that called that, directly or through wrappers.
+    /// frame that called that, directly or through wrappers. A wrapper asks on behalf of its own caller,
+    /// which is how `defer recover()` comes to stop the panic that its function was called for.
     #[inline]
     fn has_landed_here(&mut self, or_its_caller: bool) -> bool {
         let Running { world, state, .. } = self.running();
         let Some(depth) = state.unwinding().last().map(|newest| newest.depth) else { return false };
-        let mut may_look_further = or_its_caller;
-        let look = |frame: Frame| match frame.depth() == depth {
-            false if std::mem::take(&mut may_look_further) => ControlFlow::Continue(()),
-            false if or_its_caller && world.code.frames(frame.pc).next().is_none() => {
-                ControlFlow::Continue(())
+        let (mut is_first, mut has_passed_asker) = (true, false);
+        let look = |frame: Frame| {
+            let is_first = std::mem::take(&mut is_first);
+            match frame.depth() == depth {
+                true => ControlFlow::Break(is_first || has_passed_asker),
+                false if !or_its_caller => ControlFlow::Break(false),
+                false if world.code.frames(frame.pc).next().is_none() => ControlFlow::Continue(()),
+                false if std::mem::replace(&mut has_passed_asker, true) => {
+                    ControlFlow::Break(false)
+                }
+                false => ControlFlow::Continue(()),
             }
-            found => ControlFlow::Break(found),
         };
         let position = state.context.position;
         // SAFETY: the goroutine is stopped at its position.

@@ -14,6 +14,11 @@ func NeedPointers()
 //go:gort needs callers
 func NeedCallers()
 
+// NeedFinalizers sets Call in the types of one parameter whose results are not all in registers.
+//
+//go:gort needs finalizers
+func NeedFinalizers()
+
 // NeedStubs sets Stub in function types. It is the code of a [Made].
 //
 //go:gort needs stubs
@@ -36,6 +41,18 @@ type Places *unsafe.Pointer
 type Made struct {
 	Stub uintptr
 	Run  func(Places)
+}
+
+// Invoke calls a closure of this type. A type that was made at run time has no Call, but then every
+// function of it was made so too.
+//
+//go:gort wrapper
+func (t *Type) Invoke(closure *Made, places Places) {
+	if closure.Stub == t.Stub {
+		closure.Run(places)
+	} else {
+		t.Call(closure.Stub, unsafe.Pointer(closure), places)
+	}
 }
 
 // A keyType is the runtime's KeyType. Its parts follow it.
