@@ -77,10 +77,11 @@ func made(t *abi.Type, run func(abi.Places)) Value {
 }
 
 func MakeFunc(typ Type, fn func(args []Value) (results []Value)) Value {
-	if typ.Kind() != Func {
+	t := typ.descriptor()
+	if t.Kind != abi.Func {
 		panic("reflect: call of MakeFunc with non-Func type")
 	}
-	return made(typ.descriptor(), (&implementation{typ.descriptor(), fn}).run)
+	return made(t, (&implementation{t, fn}).run)
 }
 
 type implementation struct {

@@ -1,6 +1,9 @@
 package reflect
 
-import "unsafe"
+import (
+	"internal/abi"
+	"unsafe"
+)
 
 //go:gort op make_channel
 func makeChannel(layout, capacity int) unsafe.Pointer
@@ -25,15 +28,16 @@ type exchange struct {
 }
 
 func MakeChan(typ Type, buffer int) Value {
+	t := typ.descriptor()
 	switch {
-	case typ.Kind() != Chan:
+	case t.Kind != abi.Chan:
 		panic("reflect.MakeChan of non-chan type")
 	case buffer < 0:
 		panic("reflect.MakeChan: negative buffer size")
-	case typ.ChanDir() != BothDir:
+	case ChanDir(t.Dir) != BothDir:
 		panic("reflect.MakeChan: unidirectional channel type")
 	}
-	return Value{typ.descriptor(), makeChannel(typ.descriptor().Elem.Layout, buffer), 0}
+	return Value{t, makeChannel(t.Elem.Layout, buffer), 0}
 }
 
 // channel returns a channel that allows a direction.
@@ -105,7 +109,8 @@ func Select(cases []SelectCase) (chosen int, recv Value, recvOK bool) {
 	if len(cases) > 65536 {
 		panic(prefix + "too many cases (max 65536)")
 	}
-	exchanges, fallback := make([]exchange, len(cases)), -1
+	// The cases may change during the wait.
+	exchanges, types, fallback := make([]exchange, len(cases)), make([]*abi.Type, len(cases)), -1
 	for i, c := range cases {
 		switch {
 		case c.Dir == SelectDefault && fallback >= 0:
@@ -123,6 +128,7 @@ func Select(cases []SelectCase) (chosen int, recv Value, recvOK bool) {
 		case !c.Chan.IsValid():
 		case c.Dir == SelectRecv:
 			exchanges[i] = c.Chan.receiving("Select", prefix+"RecvDir case using send-only channel")
+			types[i] = c.Chan.t.Elem
 		case !c.Send.IsValid():
 			panic(prefix + "SendDir case missing Send value")
 		default:
@@ -131,8 +137,8 @@ func Select(cases []SelectCase) (chosen int, recv Value, recvOK bool) {
 	}
 	if chosen, recvOK = choose(exchanges, fallback < 0); chosen < 0 {
 		return fallback, Value{}, false
-	} else if cases[chosen].Dir == SelectSend {
+	} else if types[chosen] == nil {
 		return chosen, Value{}, false
 	}
-	return chosen, Value{cases[chosen].Chan.t.Elem, exchanges[chosen].value, indirect}, recvOK
+	return chosen, Value{types[chosen], exchanges[chosen].value, indirect}, recvOK
 }

@@ -127,10 +127,11 @@ func ChanOf(dir ChanDir, t Type) Type {
 }
 
 func MapOf(key, elem Type) Type {
-	if !key.Comparable() {
-		panic("reflect.MapOf: invalid key type " + key.String())
+	keys := key.descriptor()
+	if !keys.Comparable {
+		panic("reflect.MapOf: invalid key type " + keys.String)
 	}
-	return public(intern(abi.Type{Kind: abi.Map, Key: key.descriptor(), Elem: elem.descriptor()}, func(t *abi.Type) *abi.Type {
+	return public(intern(abi.Type{Kind: abi.Map, Key: keys, Elem: elem.descriptor()}, func(t *abi.Type) *abi.Type {
 		t.MapType = abi.NewMapType(t.Key, t.Elem)
 		return heldAs[map[byte]byte](t, "map["+t.Key.String+"]"+t.Elem.String)
 	}))
@@ -148,16 +149,16 @@ func ArrayOf(length int, elem Type) Type {
 }
 
 func FuncOf(in, out []Type, variadic bool) Type {
-	if variadic && (len(in) == 0 || in[len(in)-1].Kind() != Slice) {
-		panic("reflect.FuncOf: last arg of variadic func must be slice")
-	} else if len(in)+len(out) > 128 {
-		panic("reflect.FuncOf: too many arguments")
-	}
 	all := make([]*abi.Type, 0, len(in)+len(out))
 	for _, types := range [...][]Type{in, out} {
 		for _, t := range types {
 			all = append(all, t.descriptor())
 		}
+	}
+	if variadic && (len(in) == 0 || all[len(in)-1].Kind != abi.Slice) {
+		panic("reflect.FuncOf: last arg of variadic func must be slice")
+	} else if len(all) > 128 {
+		panic("reflect.FuncOf: too many arguments")
 	}
 	return public(funcOf(all[:len(in)], all[len(in):], variadic))
 }

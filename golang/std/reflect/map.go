@@ -8,10 +8,11 @@ import (
 func MakeMap(typ Type) Value { return MakeMapWithSize(typ, 0) }
 
 func MakeMapWithSize(typ Type, n int) Value {
-	if typ.Kind() != Map {
+	t := typ.descriptor()
+	if t.Kind != abi.Map {
 		panic("reflect.MakeMapWithSize of non-map type")
 	}
-	return Value{typ.descriptor(), abi.MapMake(typ.descriptor(), n), 0}
+	return Value{t, abi.MapMake(t, n), 0}
 }
 
 func (v Value) MapIndex(key Value) Value {
@@ -22,10 +23,19 @@ func (v Value) MapIndex(key Value) Value {
 }
 
 func (v Value) lookup(key unsafe.Pointer, f flag) Value {
-	if place := abi.MapLookup(v.t, v.word(), key); place != nil {
-		return copyOf(v.t.Elem, place, f)
+	// Any call after the search could let another goroutine remove the entry.
+	t, data := v.t.Elem, unsafe.Pointer(nil)
+	if !t.Direct {
+		data = t.New(1)
 	}
-	return Value{}
+	place := abi.MapLookup(v.t, v.word(), key)
+	if place == nil {
+		return Value{}
+	} else if t.Direct {
+		return Value{t, *(*unsafe.Pointer)(place), f}
+	}
+	abi.Move(data, place, t.Size)
+	return Value{t, data, f | indirect}
 }
 
 func (v Value) SetMapIndex(key, elem Value) {
@@ -52,10 +62,18 @@ func (v Value) MapKeys() []Value {
 }
 
 type MapIter struct {
-	m     Value
-	place *abi.Cursor // nil before the first Next
-	// Copies of the current entry, since the map may change. They are nil after the last.
+	m  Value
+	at *position // nil before the first Next
+}
+
+// A position keeps to one type of map, whatever other goroutines do to its MapIter.
+type position struct {
+	cursor abi.Cursor
+	t      *abi.Type
+	flag   flag
+	// Copies of the current entry, since the map may change.
 	key, value unsafe.Pointer
+	isOver     bool
 }
 
 func (v Value) MapRange() *MapIter {
@@ -66,55 +84,57 @@ func (v Value) MapRange() *MapIter {
 func (iter *MapIter) Reset(v Value) { *iter = MapIter{m: v} }
 
 func (iter *MapIter) Key() Value {
-	f := iter.need("MapIter.Key")
-	return copyOf(iter.m.t.Key, iter.key, f)
+	at := iter.need("MapIter.Key")
+	return copyOf(at.t.Key, at.key, at.flag)
 }
 
 func (iter *MapIter) Value() Value {
-	f := iter.need("MapIter.Value")
-	return copyOf(iter.m.t.Elem, iter.value, f)
+	at := iter.need("MapIter.Value")
+	return copyOf(at.t.Elem, at.value, at.flag)
 }
 
 func (v Value) SetIterKey(iter *MapIter) {
-	f := iter.need("reflect: Value.SetIterKey")
+	at := iter.need("reflect: Value.SetIterKey")
 	v.place(Bool, UnsafePointer, "SetIterKey")
-	v.Set(Value{iter.m.t.Key, iter.key, f | indirect | addressable})
+	v.Set(Value{at.t.Key, at.key, at.flag | indirect | addressable})
 }
 
 func (v Value) SetIterValue(iter *MapIter) {
-	f := iter.need("reflect: Value.SetIterValue")
+	at := iter.need("reflect: Value.SetIterValue")
 	v.place(Bool, UnsafePointer, "SetIterValue")
-	v.Set(Value{iter.m.t.Elem, iter.value, f | indirect | addressable})
+	v.Set(Value{at.t.Elem, at.value, at.flag | indirect | addressable})
 }
 
-// need panics unless there is a current entry, and returns the flag of its parts.
+// need panics unless there is a current entry.
 //
 //go:noinline
-func (iter *MapIter) need(method string) flag {
-	if iter.place == nil {
+func (iter *MapIter) need(method string) *position {
+	at := iter.at
+	if at == nil {
 		panic(method + " called before Next")
-	} else if iter.key == nil {
+	} else if at.isOver {
 		panic(method + " called on exhausted iterator")
 	}
-	return iter.m.flag.inherited()
+	return at
 }
 
 func (iter *MapIter) Next() bool {
-	t := iter.m.t
-	if t == nil {
+	m := iter.m
+	if m.t == nil {
 		panic("MapIter.Next called on an iterator that does not have an associated map Value")
 	}
-	if iter.place == nil {
-		iter.place, iter.key, iter.value = new(abi.Cursor), t.Key.New(1), t.Elem.New(1)
-		abi.MapRange(iter.place, iter.m.word())
+	if iter.at == nil {
+		at := &position{t: m.t, flag: m.flag.inherited(), key: m.t.Key.New(1), value: m.t.Elem.New(1)}
+		abi.MapRange(&at.cursor, m.word())
+		iter.at = at
 	}
-	iter.need("MapIter.Next")
-	key := abi.MapNext(iter.place)
+	at := iter.need("MapIter.Next")
+	key := abi.MapNext(&at.cursor)
 	if key == nil {
-		iter.key, iter.value = nil, nil
+		at.isOver = true
 		return false
 	}
-	abi.Move(iter.key, key, t.Key.Size)
-	abi.Move(iter.value, iter.place.Value, t.Elem.Size)
+	abi.Move(at.key, key, at.t.Key.Size)
+	abi.Move(at.value, at.cursor.Value, at.t.Elem.Size)
 	return true
 }

@@ -136,8 +136,9 @@ func SliceAt(typ Type, p unsafe.Pointer, n int) Value {
 }
 
 func MakeSlice(typ Type, len, cap int) Value {
+	t := typ.descriptor()
 	switch {
-	case typ.Kind() != Slice:
+	case t.Kind != abi.Slice:
 		panic("reflect.MakeSlice of non-slice type")
 	case len < 0:
 		panic("reflect.MakeSlice: negative len")
@@ -146,7 +147,6 @@ func MakeSlice(typ Type, len, cap int) Value {
 	case len > cap:
 		panic("reflect.MakeSlice: len > cap")
 	}
-	t := typ.descriptor()
 	return Value{t, unsafe.Pointer(&header{t.Elem.New(cap), len, cap}), indirect}
 }
 
@@ -177,7 +177,10 @@ func (slice *header) grow(elem *abi.Type, n int) {
 	case wanted < 0:
 		panic("reflect.Value.Grow: slice overflow")
 	case wanted > slice.cap:
-		slice.data, slice.cap = abi.Grow(slice.data, slice.cap, slice.cap, wanted, elem.Layout, int(elem.Size))
+		// Another goroutine may assign the slice meanwhile, so all of it is written.
+		old := *slice
+		data, room := abi.Grow(old.data, old.cap, old.cap, wanted, elem.Layout, int(elem.Size))
+		*slice = header{data, old.len, room}
 	}
 }
 

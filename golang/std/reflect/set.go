@@ -9,10 +9,11 @@ func Zero(typ Type) Value {
 	if typ == nil {
 		panic("reflect: Zero(nil)")
 	}
-	if t := typ.descriptor(); !t.Direct {
+	t := typ.descriptor()
+	if !t.Direct {
 		return Value{t, t.New(1), indirect}
 	}
-	return Value{t: typ.descriptor()}
+	return Value{t: t}
 }
 
 func (v Value) needExported(method string) {

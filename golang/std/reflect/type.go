@@ -116,6 +116,7 @@ type Type interface {
 	Size() uintptr
 	String() string
 
+	// A struct that embeds a Type can replace every method but this, so no other is trusted.
 	descriptor() *abi.Type
 }
 
