@@ -346,6 +346,15 @@ fn impossible_requests_are_errors() {
 }
 
 #[test]
+fn a_heap_contains_its_objects_whatever_its_reserve() {
+    let mut rig = Rig::new(Settings { reserve: 1000, ..Settings::default() });
+    for _ in 0..10 {
+        let object = rig.bytes(500);
+        assert!(rig.heap.contains(object));
+    }
+}
+
+#[test]
 fn garbage_does_not_count_against_a_charge() {
     let mut rig = Rig::new(Settings { hard_limit: Some(8 * MIB), ..Settings::default() });
     rig.bytes(6 * MIB);

@@ -7,6 +7,7 @@ use super::cycle::Job;
 use super::finalizers::Finalizers;
 use super::pacer::Pacer;
 use super::roots::Roots;
+use super::size_class::BLOCK;
 use super::space::Space;
 use super::weak::WeakCells;
 use super::world::World;
@@ -67,9 +68,11 @@ pub(super) struct Shared {
 
 impl Heap {
     /// An empty heap. It fails if the address range cannot be reserved.
-    pub fn new(settings: Settings, layouts: Arc<Layouts>) -> Result<Self, AllocError> {
+    pub fn new(mut settings: Settings, layouts: Arc<Layouts>) -> Result<Self, AllocError> {
         let blocks = Blocks::reserve(&settings);
         let blocks = blocks.map_err(|cause| cause.refusing(settings.reserve))?;
+        // All of the last block holds objects, so `contains` must count it.
+        settings.reserve = settings.reserve.next_multiple_of(BLOCK);
         let shared = Shared {
             layouts,
             arena: blocks.arena(),
