@@ -273,9 +273,14 @@ impl<K, V> Store<K, V> {
         let slots = needs_drop::<(K, V)>().then(|| unsafe { table.entries(Self::SHAPE, 0) });
         let _forget = Finally(|| forget(table));
         if let Some(mut slots) = slots {
-            // SAFETY: each entry is read once, and the table then forgets them all.
-            let mut drop_the_rest =
-                || slots.by_ref().for_each(|slot| drop(unsafe { Self::read(slot) }));
+            // SAFETY: each entry is dropped once, and the table then forgets them all. It is not
+            // moved first, because the references in it may dangle by now.
+            let drop_entry = |slot| unsafe {
+                let (key, value) = Self::addresses(slot);
+                let _value = Finally(|| value.drop_in_place());
+                key.drop_in_place();
+            };
+            let mut drop_the_rest = || slots.by_ref().for_each(drop_entry);
             let again = Finally(&mut drop_the_rest);
             (again.0)();
             mem::forget(again);
