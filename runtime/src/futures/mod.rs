@@ -77,6 +77,10 @@ pub(crate) fn block_on_with<T>(
             Poll::Ready(value) => return value,
             Poll::Pending => crate::compiled::step_aside(),
         }
+        if unpark.is_woken() {
+            // The poll may itself have parked this thread, and used up that wake's token.
+            unpark.thread.unpark();
+        }
         park(&unpark);
         unpark.woken.store(false, SeqCst);
     }
@@ -99,5 +103,34 @@ impl Wake for Unpark {
     fn wake(self: Arc<Self>) {
         self.woken.store(true, SeqCst);
         self.thread.unpark();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::future::poll_fn;
+    use std::sync::mpsc::channel;
+    use std::task::Poll;
+    use std::time::Duration;
+
+    use super::{block_on, yield_now};
+
+    #[test]
+    fn a_wake_outlasts_a_poll_that_blocks() {
+        let (sender, receiver) = channel();
+        let mut is_first = true;
+        let outer = poll_fn(move |context| {
+            if !std::mem::take(&mut is_first) {
+                return Poll::Ready(());
+            }
+            context.waker().wake_by_ref();
+            block_on(yield_now());
+            Poll::Pending
+        });
+        std::thread::spawn(move || {
+            block_on(outer);
+            sender.send(())
+        });
+        assert_eq!(receiver.recv_timeout(Duration::from_secs(20)), Ok(()));
     }
 }
