@@ -200,7 +200,7 @@ impl Fault {
     }
 
     #[cold]
-    fn from_rust_panic(payload: Box<dyn Any + Send>) -> Self {
+    pub(crate) fn from_rust_panic(payload: Box<dyn Any + Send>) -> Self {
         let text = payload.downcast_ref::<String>().map(String::as_str);
         let text = text.or_else(|| payload.downcast_ref::<&str>().copied());
         let fault = Self::Message(text.unwrap_or("a Rust panic that has no message").into());
@@ -266,7 +266,7 @@ impl fmt::Display for Blocked {
 }
 
 /// A goroutine's calls, innermost first. A long one keeps only its two ends.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Default, PartialEq, Eq)]
 pub struct Traceback {
     /// The calls of at most 100 frames, with those that were inlined into them.
     pub frames: Vec<Frame>,
@@ -294,6 +294,13 @@ impl Traceback {
         let frame =
             Frame { function: "async".into(), file: place.file().into(), line: place.line() };
         Self { frames: vec![frame], elided: 0, gap: 1 }
+    }
+}
+
+/// `unwrap` shows this, which is unreadable if it lists each frame's fields.
+impl fmt::Debug for Traceback {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        if self.frames.is_empty() { f.write_str("[]") } else { write!(f, "[\n{self}\n]") }
     }
 }
 

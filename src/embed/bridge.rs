@@ -19,9 +19,12 @@ use super::call::Order;
 use super::handle::{Place, Target};
 use super::host::{Hosted, Work};
 use super::instance::Resident;
-use super::message::Attachment;
+use super::message::{ATTACHED, Attachment};
 use super::plan::PlanAddr;
 use super::{Caller, Error, Writer};
+
+/// So many bytes are worth an allocation of their own.
+const MANY_BYTES: usize = 4096;
 
 /// The bridge's kinds of attachment.
 enum Kind {
@@ -36,6 +39,7 @@ pub(super) struct Exchange {
     to_go: Writer,
     pub from_go: Writer,
     max_bytes: usize,
+    attached_bytes: usize,
     invocation: Option<Box<Invocation>>,
 }
 
@@ -90,17 +94,32 @@ impl Drop for Exchange {
 impl Exchange {
     #[inline]
     pub fn new(to_go: Writer, max_bytes: usize) -> Self {
-        Self { to_go, from_go: Writer::default(), max_bytes, invocation: None }
+        Self { to_go, from_go: Writer::default(), max_bytes, attached_bytes: 0, invocation: None }
     }
 
     /// The message from Go, if so many more bytes fit. Shared parts could make it any size.
     #[inline]
     fn room_for(&mut self, bytes: usize) -> Result<&mut Writer, Halt> {
         let Writer { words, attachments } = &self.from_go;
-        if size_of_val(&words[..]) + size_of_val(&attachments[..]) + bytes > self.max_bytes {
+        let so_far = size_of_val(&words[..]) + size_of_val(&attachments[..]) + self.attached_bytes;
+        if so_far + bytes > self.max_bytes {
             Err(Error::MemoryLimit { limit: self.max_bytes, traceback: Traceback::default() })?;
         }
         Ok(&mut self.from_go)
+    }
+
+    fn put_bytes(&mut self, count: usize, bytes: &[u8]) -> Result<(), Halt> {
+        let message = self.room_for(bytes.len())?;
+        if bytes.len() < MANY_BYTES || count != bytes.len() {
+            message.bytes(count, bytes);
+            return Ok(());
+        }
+        // Go has read all that it was sent, and the allocator can use that memory again.
+        self.to_go.words = Default::default();
+        self.attached_bytes += bytes.len();
+        self.from_go.word(ATTACHED);
+        self.from_go.attach(Attachment::Bytes(bytes.into()));
+        Ok(())
     }
 
     fn words(&self) -> [u64; 2] {
@@ -171,7 +190,7 @@ pub(super) fn externs() -> Vec<Extern> {
             // SAFETY: they are the bytes of a Go value.
             let bytes = (len > 0)
                 .then(|| unsafe { std::slice::from_raw_parts(pointer(data), len as usize) });
-            exchange.room_for(len as usize)?.bytes(count as usize, bytes.unwrap_or_default());
+            exchange.put_bytes(count as usize, bytes.unwrap_or_default())?;
             Ok([])
         })
         .borrowing(),

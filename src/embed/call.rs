@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use futures_util::stream::{FuturesUnordered, StreamExt};
 use gort_runtime::Channel;
-use gort_runtime::host::{Terms, Trip};
+use gort_runtime::host::{Entry, Terms, Trip};
 use parking_lot::Mutex;
 
 use super::bridge::Exchange;
@@ -101,7 +101,7 @@ impl Desk {
 
 impl Target {
     /// Starts the goroutine that carries out an order, on this thread if it is to be run `here`.
-    #[inline]
+    #[inline(always)]
     pub fn order(
         &self,
         action: Action,
@@ -109,16 +109,33 @@ impl Target {
         settings: &Settings,
         here: bool,
     ) -> Result<Trip<Order>, Error> {
-        let Link { instance, serve, max_bytes, .. } = &*self.link;
-        let order = Order {
+        // SAFETY: the entry is the instance's `Serve`, which takes an order.
+        unsafe { self.start(self.link.serve, None, (action, || arguments), settings, here) }
+    }
+
+    /// Starts an export that takes `numbers`, or else the order. Host functions need that either way.
+    ///
+    /// # Safety
+    /// The entry is of this instance, and takes those.
+    #[inline(always)]
+    pub unsafe fn start(
+        &self,
+        entry: Entry,
+        numbers: Option<&[u64]>,
+        (action, arguments): (Action, impl FnOnce() -> Writer),
+        settings: &Settings,
+        here: bool,
+    ) -> Result<Trip<Order>, Error> {
+        let order = || Order {
             action,
             place: self.place.clone(),
             plan: self.plan,
-            exchange: Exchange::new(arguments, *max_bytes).into(),
+            exchange: Exchange::new(arguments(), self.link.max_bytes).into(),
             desk: Desk { state: settings.state.clone(), ..Desk::default() }.into(),
         };
-        // SAFETY: the entry is the instance's `Serve`, which takes an order.
-        unsafe { instance.call(*serve, order, Terms { here, time_limit: settings.timeout }) }
+        let terms = Terms { here, time_limit: settings.timeout };
+        // SAFETY: the caller's promise.
+        unsafe { self.link.instance.call(entry, numbers, order, terms) }
     }
 }
 
@@ -161,6 +178,9 @@ impl<'a> Attendant<'a> {
     #[inline]
     fn read<R>(&mut self, read: impl FnOnce(&mut Reader) -> R) -> R {
         self.is_answered = true;
+        if let numbers @ [_, ..] = self.trip.results() {
+            return read(&mut Reader::of_words(numbers));
+        }
         // SAFETY: the goroutine is done with it, and we have borrowed the only trip.
         read(&mut unsafe { &mut *self.trip.cargo().exchange.get() }.from_go.reader())
     }
@@ -204,6 +224,9 @@ async fn attend(
 impl Drop for Attendant<'_> {
     #[inline]
     fn drop(&mut self) {
+        if self.trip.cargo_mut().is_some_and(|order| order.desk.get_mut().signals.is_none()) {
+            return;
+        }
         let closed = Desk { is_closed: true, ..Desk::default() };
         let desk = std::mem::replace(&mut *self.trip.cargo().desk.lock(), closed);
         if let Some(signals) = desk.signals {

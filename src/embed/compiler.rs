@@ -31,6 +31,8 @@ impl fmt::Debug for CompileError {
     }
 }
 
+type ImportRule = dyn Fn(&str) -> bool + Send + Sync;
+
 fn refused(why: impl ToString) -> CompileError {
     CompileError(why.to_string())
 }
@@ -42,7 +44,7 @@ fn refused(why: impl ToString) -> CompileError {
 pub struct Compiler {
     runtime: Runtime,
     hosts: Vec<HostPackage>,
-    allowed: Option<Arc<dyn Fn(&str) -> bool + Send + Sync>>,
+    allowed: Option<Arc<ImportRule>>,
     goroot: Option<PathBuf>,
     allows_unsafe: bool,
 }

@@ -7,7 +7,9 @@ use std::pin::Pin;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::call::{Action, Attendant, Settings};
+use gort_runtime::host::{Entry, Trip};
+
+use super::call::{Action, Attendant, Order, Settings};
 use super::handle::Target;
 use super::shape::Form;
 use super::{Argument, Error, Reader, Results, Shape, Signature, Value, Writer};
@@ -36,14 +38,16 @@ use super::{Argument, Error, Reader, Results, Shape, Signature, Value, Writer};
 /// ```
 pub struct Function<S> {
     target: Target,
+    /// The way into an export of only numbers, if `S` has only numbers too.
+    direct: Option<Entry>,
     settings: Settings,
     signature: PhantomData<fn() -> S>,
 }
 
 impl<S> Function<S> {
-    pub(super) fn new(target: Target) -> Self {
+    pub(super) fn new(target: Target, direct: Option<Entry>) -> Self {
         let settings = Settings { state: None, timeout: target.link.timeout };
-        Self { target, settings, signature: PhantomData }
+        Self { target, direct, settings, signature: PhantomData }
     }
 
     /// The same function, whose calls show `state` to [host functions](super::Caller::call_state).
@@ -62,14 +66,24 @@ impl<S> Function<S> {
         function
     }
 
+    #[inline(always)]
+    fn start(&self, arguments: Writer, here: bool) -> Result<Trip<Order>, Error> {
+        let Some(entry) = self.direct else {
+            return self.target.order(Action::Call, arguments, &self.settings, here);
+        };
+        let (numbers, nothing) = (Some(&arguments.words[..]), (Action::Call, Writer::default));
+        // SAFETY: it is an export of the target's instance, and takes any numbers.
+        unsafe { self.target.start(entry, numbers, nothing, &self.settings, here) }
+    }
+
     #[inline]
     fn run<R: Results>(&self, arguments: Writer) -> Result<R, Error> {
-        let mut trip = self.target.order(Action::Call, arguments, &self.settings, true)?;
+        let mut trip = self.start(arguments, true)?;
         Attendant::new(&mut trip, &self.target.link).wait(R::receive)
     }
 
     async fn run_async<R: Results>(self, arguments: Writer) -> Result<R, Error> {
-        let mut trip = self.target.order(Action::Call, arguments, &self.settings, false)?;
+        let mut trip = self.start(arguments, false)?;
         Attendant::new(&mut trip, &self.target.link).await_answer(R::receive).await
     }
 }
@@ -121,7 +135,7 @@ impl<S: Signature> Value for Function<S> {
     }
 
     fn from_go(from: &mut Reader<'_>) -> Result<Self, Error> {
-        Target::from_go(from).map(Self::new)
+        Target::from_go(from).map(|target| Self::new(target, None))
     }
 }
 
@@ -129,6 +143,7 @@ impl<S> Clone for Function<S> {
     fn clone(&self) -> Self {
         Self {
             target: self.target.clone(),
+            direct: self.direct,
             settings: self.settings.clone(),
             signature: PhantomData,
         }

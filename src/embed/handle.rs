@@ -113,7 +113,7 @@ impl Value for GoError {
     }
 
     fn from_go(from: &mut Reader<'_>) -> Result<Self, Error> {
-        let message = String::from_utf8_lossy(from.elements()?).into();
+        let message = String::from_utf8_lossy(&from.elements()?).into();
         Ok(Self { message, original: Value::from_go(from)? })
     }
 }

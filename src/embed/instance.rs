@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use gort_golang_lower::{ENTRY, SERVE};
 use gort_runtime::host::{Entry, Remote, Trip, Visit};
-use gort_runtime::{Channel, Leaks, Stats, Trace, Traceback};
+use gort_runtime::{Channel, Leaks, Program, Stats, Trace, Traceback};
 use parking_lot::Mutex;
 use slab::Slab;
 
@@ -19,7 +19,8 @@ use super::handle::{Place, Target};
 use super::message::Held;
 use super::options::Executor;
 use super::plan::PlanAddr;
-use super::{Chan, Error, Function, Options, Package, Signature, Value, Writer};
+use super::shape::Prototype;
+use super::{Chan, Error, Function, Options, Package, Shape, Signature, Value, Writer};
 
 /// The way to an instance, for the functions and handles that do not keep it alive.
 pub(super) struct Link {
@@ -34,6 +35,7 @@ pub(super) struct Link {
 /// What the host keeps inside an instance.
 pub(super) struct Resident {
     pub interface: Arc<Interface>,
+    program: Program,
     link: OnceLock<Arc<Link>>,
     /// The objects and closures that Go holds.
     pub held: Mutex<Slab<Held>>,
@@ -66,7 +68,10 @@ impl Resident {
             let (go, rust) = (self.interface.type_name(index), S::prototype());
             Error::BadCall(format!("{name} is a {go}, and not a {rust}: {why}"))
         })?;
-        Ok(Function::new(self.export(index, plan)))
+        let Prototype { params, results } = S::prototype();
+        let has_only_numbers = params.iter().chain(&results).all(Shape::is_number);
+        let direct = has_only_numbers.then(|| self.program.entry(&index.to_string()).ok());
+        Ok(Function::new(self.export(index, plan), direct.flatten()))
     }
 
     pub fn channel<T: Value>(&self, capacity: usize) -> Result<Chan<T>, Error> {
@@ -100,7 +105,6 @@ impl Drop for Resident {
 /// reaches a call or the top of a loop.
 pub struct Instance {
     inner: gort_runtime::Instance,
-    initialize: Entry,
 }
 
 impl Instance {
@@ -110,6 +114,7 @@ impl Instance {
         let max_bytes = config.hard_limit.unwrap_or(usize::MAX);
         let resident = Resident {
             interface: interface.clone(),
+            program: program.clone(),
             link: OnceLock::new(),
             held: Mutex::default(),
             exchanges: Mutex::default(),
@@ -119,7 +124,7 @@ impl Instance {
         options.states.splice(..0, [Box::new(resident) as _, Box::new(process) as _]);
         let inner =
             gort_runtime::Instance::with_belongings(runtime, program, config, options.states)?;
-        let instance = Self { inner, initialize: program.entry(ENTRY)? };
+        let instance = Self { inner };
         let (remote, serve) = (instance.inner.remote(), program.entry(SERVE)?);
         let link = Link { instance: remote, serve, timeout: options.timeout, max_bytes };
         instance.resident().link.get_or_init(|| link.into());
@@ -130,13 +135,12 @@ impl Instance {
         self.inner.belonging().expect("it was made with one")
     }
 
-    /// The entry ignores the order, which is there for host functions.
     fn start_initializing(&self, here: bool) -> Result<Trip<Order>, Error> {
-        let link = self.resident().link();
-        let link = Link { instance: link.instance.clone(), serve: self.initialize, ..**link };
-        let settings = Settings { state: None, timeout: link.timeout };
-        let target = Target { link: link.into(), place: Place::Export(0), plan: PlanAddr(0) };
-        target.order(Action::Call, Writer::default(), &settings, here)
+        let resident = self.resident();
+        let settings = Settings { state: None, timeout: resident.link().timeout };
+        let (entry, unread) = (resident.program.entry(ENTRY)?, resident.export(0, PlanAddr(0)));
+        // SAFETY: it is the instance's, and takes nothing.
+        unsafe { unread.start(entry, Some(&[]), (Action::Call, Writer::default), &settings, here) }
     }
 
     pub(super) fn initialize(&self) -> Result<(), Error> {

@@ -17,7 +17,12 @@ pub(super) enum Attachment {
     Go(Target),
     /// An object or a closure of the host's.
     Host(Held),
+    /// Many bytes from Go, which can then become a `Vec` or a `String` with no second copy.
+    Bytes(Vec<u8>),
 }
+
+/// In place of a count, it says that the elements are attached.
+pub(super) const ATTACHED: u64 = u64::MAX;
 
 /// Where a [`Value`](super::Value) writes itself.
 #[derive(Default)]
@@ -79,10 +84,14 @@ impl<'a> Reader<'a> {
     }
 
     /// What [`Writer::bytes`] wrote.
-    pub(super) fn elements<T: bytemuck::Pod>(&mut self) -> Result<&'a [T], Error> {
+    pub(super) fn elements<T: bytemuck::Pod>(&mut self) -> Result<Vec<T>, Error> {
         let count = self.word()? as usize;
+        if count as u64 == ATTACHED {
+            let Attachment::Bytes(bytes) = self.attachment()? else { return Err(misread()) };
+            return bytemuck::try_cast_vec(bytes).map_err(|_| misread());
+        }
         let words = self.words.split_off(..count.saturating_mul(size_of::<T>()).div_ceil(8));
-        Ok(&bytemuck::cast_slice(words.ok_or_else(misread)?)[..count])
+        Ok(bytemuck::cast_slice(words.ok_or_else(misread)?)[..count].to_vec())
     }
 
     pub(super) fn attachment(&mut self) -> Result<Attachment, Error> {

@@ -143,7 +143,7 @@ macro_rules! numbers {
             }
 
             fn vec_from_go(from: &mut Reader<'_>) -> Result<Vec<Self>, Error> {
-                from.elements().map(Vec::from)
+                from.elements()
             }
         }
     )*};
@@ -209,7 +209,7 @@ impl Value for String {
     fn from_go(from: &mut Reader<'_>) -> Result<Self, Error> {
         let refuse =
             |why| Error::BadCall(format!("a Go string needs a Vec<u8>, not a String: {why}"));
-        str::from_utf8(from.elements()?).map(Self::from).map_err(refuse)
+        Self::from_utf8(from.elements()?).map_err(refuse)
     }
 }
 

@@ -104,3 +104,33 @@ fn check_names_a_file_that_is_missing() {
     let expected = "absent.go: no such file or folder\n";
     assert_eq!(check("other.go", "package p\n", &["absent.go"]), (1, expected.into()));
 }
+
+#[test]
+fn a_limit_exits_with_2_and_says_which() {
+    let limited = |flags: [&str; 2], body: &str| {
+        let source =
+            format!("package main\n\nfunc main() {{\ndefer func() {{ recover() }}()\n{body}\n}}\n");
+        in_folder("limits", &[("main.go", &source)], &["run", flags[0], flags[1], "main.go"])
+    };
+    for (flags, body, message) in [
+        (["--timeout", "200ms"], "for {}", "time limit exceeded"),
+        (["--max-memory", "16MiB"], "for s := `x`; ; { s += s }", "memory limit exceeded"),
+        (
+            ["--max-memory", "16MiB"],
+            "var f func(); f = func() { f() }; f()",
+            "memory limit exceeded",
+        ),
+    ] {
+        let (status, _, errors) = limited(flags, body);
+        assert!(
+            status == 2 && errors.contains(message) && errors.contains("main.go:5"),
+            "{errors}"
+        );
+    }
+    for flags in [["--timeout", "1h30m"], ["--timeout", "10.5s"], ["--max-memory", "1GiB"]] {
+        assert_eq!(limited(flags, "println(1)"), (0, String::new(), "1\n".into()));
+    }
+    for flags in [["--timeout", "2"], ["--timeout", "0s"], ["--max-memory", "5 apples"]] {
+        assert!(limited(flags, "").2.contains("it takes"));
+    }
+}

@@ -18,9 +18,12 @@ pub(super) fn insert(function: &mut Function) {
             successors(&function[latch]).filter(|&next| flow.goes_back(latch, next)).collect();
         for header in headers {
             if !checks(function, latch) && !checks(function, header) {
-                let first = function[header].insts.first();
+                // An empty loop takes the place of the last thing before it.
+                let earlier = flow.order.iter().take_while(|&&block| block != header);
+                let before = || earlier.filter_map(|&block| function[block].insts.last()).last();
+                let nearest = function[header].insts.first().or_else(before);
                 let (line, inlined) =
-                    first.map_or((function.line, 0), |inst| (inst.line, inst.inlined));
+                    nearest.map_or((function.line, 0), |inst| (inst.line, inst.inlined));
                 let (operands, results) = Default::default();
                 let poll = Inst { op: Op::Poll, line, inlined, operands, results };
                 function[header].insts.insert(0, poll);

@@ -164,9 +164,8 @@ impl Shared {
         row.clone().skip(1).for_each(|block| at(block).set_blocks_from_start(block - row.start));
         space.side_bytes += span.side_bytes();
         self.pacer.watch_room(space.footprint());
-        if dirty != row {
-            space.trim(self.pacer.room_under_limits(), usize::MAX);
-        }
+        // Even a row that is dirty at both ends may have taken fresh blocks in its middle.
+        space.trim(self.pacer.room_under_limits(), usize::MAX);
         let wants_memory =
             dirty != row && space.blocks.starts_preparing(self.pacer.expected_growth());
         drop(space);

@@ -26,7 +26,10 @@ pub fn externs() -> Vec<Extern> {
         blocking("file_read", |all: &Descriptors, fd: i32, buffer: &mut [u8], offset: i64| {
             answer(|| match (all.get(fd)?, u64::try_from(offset)) {
                 (Open::Input(stream), Err(_)) => {
-                    Ok(stream.lock().read(buffer).map_err(number)?.min(buffer.len()))
+                    // The host's code must not get bytes that another goroutine could be using.
+                    let mut own = vec![0; buffer.len().min(1 << 16)];
+                    let count = stream.lock().read(&mut own).map_err(number)?;
+                    Ok(give(buffer, &own[..count]))
                 }
                 (file, Ok(offset)) => io::pread(file.fd()?, &mut *buffer, offset),
                 (file, Err(_)) => io::read(file.fd()?, &mut *buffer),

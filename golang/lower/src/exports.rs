@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use gort_codegen::Operand;
+use gort_codegen::{FunctionId, Op, Operand};
 use gort_golang::syntax::FuncId;
-use gort_golang::types::{Lookup, TypeId, Types};
+use gort_golang::types::{Class, Lookup, TypeId, Types};
 
 use crate::Body;
-use crate::shapes::int;
+use crate::shapes::{int, truth};
 
 /// A value that a host can name by its index, with its type.
 #[derive(Clone)]
@@ -29,13 +29,37 @@ impl Export {
 }
 
 impl Body<'_, '_> {
+    /// Lets the host call an export that has only numbers with no help from the bridge, by the name
+    /// that is its index.
+    fn export_directly(&mut self, index: usize, ty: TypeId, function: FunctionId) {
+        let signature = self.signature(ty);
+        let mut values = signature.params.iter().chain(&*signature.results);
+        if !values.all(|&ty| self.is(ty, Class::REAL.or(Class::BOOLEAN))) {
+            return;
+        }
+        let id = self.declare_function(index.to_string(), &[], ty);
+        (self.code.module[id].export, self.code.module[id].wrapper) = (true, true);
+        self.nested(id, |body, params| {
+            body.explain_panics(false);
+            let argument = |(&word, &ty): (&Operand, _)| match body.is(ty, Class::BOOLEAN) {
+                true => body.op(Op::Ne, (word, truth(false))),
+                false => word,
+            };
+            let arguments: Vec<_> = params.iter().zip(&*signature.params).map(argument).collect();
+            let results = body.code.function().results.clone();
+            let results = body.code.call(function, arguments, &results);
+            body.code.ret(results);
+        });
+    }
+
     /// The body of the function with `//go:gort exports`, which returns them as a `[]any`.
     pub fn list_exports(&mut self) {
         let (exports, mut words) = (std::mem::take(&mut self.world.tables.exports), Vec::new());
-        for export in &exports {
+        for (index, export) in exports.iter().enumerate() {
             let value = match *export {
-                Export::Function(_, func) => {
+                Export::Function(ty, func) => {
                     let function = self.instance(func, Types::default());
+                    self.export_directly(index, ty, function);
                     self.function_value(function).into()
                 }
                 Export::Method(ty, ref method) => {

@@ -171,6 +171,12 @@ impl Body<'_, '_> {
             None => self.code.jump(inside),
         }
         self.code.block = inside;
+        if cond.is_none()
+            && matches!(self.world.program[body].kind, Stmt::Block(list) if list.is_empty())
+        {
+            // Nothing else would give a traceback its line.
+            self.code.effect(Op::Poll, ());
+        }
         self.stmt(body);
         self.code.fall_into(next);
         if let Some(Stmt::Assign { targets, define: true, .. }) =

@@ -164,7 +164,8 @@ impl<'p> Body<'_, 'p> {
         self.code.current().cold = true;
         self.runtime("explainPanic", vec![truth(is_main)]);
         self.code.effect(Service::Resume, ());
-        self.code.ret(());
+        let results = self.code.function().results.clone();
+        self.code.ret(Vec::from_iter(results.into_iter().map(|ty| Operand::Const(ty, 0))));
         self.code.block = rest;
         self.code.current().unwind = Some(pad);
     }

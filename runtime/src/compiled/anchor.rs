@@ -96,6 +96,7 @@ impl Anchor {
     #[inline]
     pub(super) fn set_limit(&self, limit: usize, fence: bool) {
         match fence {
+            _ if self.machine.limit.load(Relaxed) == limit => {}
             true => self.machine.limit.store(limit, SeqCst),
             false => self.machine.limit.store(limit, Relaxed),
         }

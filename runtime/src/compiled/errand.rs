@@ -8,14 +8,15 @@ use std::any::Any;
 use std::cell::{Cell, UnsafeCell};
 use std::sync::Arc;
 use std::sync::atomic::AtomicU8;
-use std::sync::atomic::Ordering::{AcqRel, Acquire};
+use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 use std::time::Duration;
 
 use parking_lot::Mutex;
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use super::heap::prepare_to_block;
-use super::{Visit, World};
+use super::shared::Shared;
+use super::{Entry, Visit, World};
 use crate::group::Group;
 use crate::scheduler::Alarm;
 use crate::{Channel, Error, Select, Traceback};
@@ -25,6 +26,9 @@ const MAX_DEPTH: u32 = 100;
 
 /// How long a caller waits for its traceback, which a goroutine in a host function cannot give.
 const TRACEBACK_PATIENCE: Duration = Duration::from_millis(50);
+
+/// So long a closure needs no allocation of its own.
+const FEW: usize = 6;
 
 const OVER: u8 = 1;
 /// Something is in [`Errand::ending`].
@@ -42,7 +46,8 @@ pub struct Errand<T: ?Sized = dyn Any + Send + Sync> {
     pub(super) is_inherited: bool,
     depth: u32,
     /// The closure: code, arguments and results. It is the goroutine's until the errand is over.
-    words: UnsafeCell<SmallVec<[u64; 4]>>,
+    words: UnsafeCell<SmallVec<[u64; FEW]>>,
+    first_result: u32,
     ending: Mutex<Option<Box<Ending>>>,
     /// What the host sent along.
     pub cargo: T,
@@ -66,22 +71,47 @@ pub(super) enum Failure {
     Buried(Traceback),
 }
 
-impl<T> Errand<T> {
-    #[inline]
-    pub(super) fn new(
-        words: SmallVec<[u64; 4]>,
-        cargo: T,
+/// The caller's pointer to a new errand, and the goroutine's.
+pub(super) type Pair<T> = (Shared<Errand<T>>, Shared<Errand>);
+
+impl<T: Any + Send + Sync> Errand<T> {
+    #[inline(always)]
+    pub(super) fn pair(
+        entry: Entry,
+        arguments: &[u64],
+        cargo: impl FnOnce() -> T,
         is_inherited: bool,
-    ) -> Result<Arc<Self>, Error> {
+    ) -> Result<Pair<T>, Error> {
         let outer = Visit::current(|visit| visit.errand().map_or(0, |errand| errand.depth) + 1);
         let depth = outer.unwrap_or(0).max(DEPTH.get());
-        if depth > MAX_DEPTH {
-            let why = format!("calls in and out of instances nest more than {MAX_DEPTH} deep");
-            return Err(Error::BadCall(why));
+        if depth > MAX_DEPTH || arguments.len() != entry.params as usize {
+            return Err(refusal(depth));
         }
-        let (status, words, ending) = (AtomicU8::new(0), words.into(), Mutex::default());
-        Ok(Arc::new(Self { status, is_inherited, depth, words, ending, cargo }))
+        let (first_result, len) = (1 + entry.params, 1 + entry.params + entry.results);
+        let make = || {
+            let (status, ending) = (AtomicU8::new(0), Mutex::default());
+            let words = match len as usize {
+                few @ ..=FEW => SmallVec::from_buf_and_len([0; FEW], few),
+                many => smallvec![0; many],
+            };
+            let words = words.into();
+            Self { status, is_inherited, depth, first_result, words, ending, cargo: cargo() }
+        };
+        let pair = Shared::pair::<Errand>(make, |errand| errand);
+        // SAFETY: nothing else has seen them yet.
+        let words = unsafe { &mut **pair.0.words.get() };
+        words[0] = entry.code as u64;
+        words[1..=arguments.len()].copy_from_slice(arguments);
+        Ok(pair)
     }
+}
+
+#[cold]
+fn refusal(depth: u32) -> Error {
+    Error::BadCall(match depth > MAX_DEPTH {
+        true => format!("calls in and out of instances nest more than {MAX_DEPTH} deep"),
+        false => "the function takes another number of arguments".into(),
+    })
 }
 
 impl<T: ?Sized> Errand<T> {
@@ -107,7 +137,7 @@ impl<T: ?Sized> Errand<T> {
     /// The closure's address.
     #[inline]
     pub(super) fn closure(&self) -> *mut u64 {
-        // SAFETY: only the caller asks, before the goroutine starts or after it has ended.
+        // SAFETY: only the caller asks, before the goroutine starts.
         unsafe { &mut *self.words.get() }.as_mut_ptr()
     }
 
@@ -117,7 +147,15 @@ impl<T: ?Sized> Errand<T> {
         self.status.fetch_or(NOTED, AcqRel) & OVER != 0
     }
 
+    /// [`finish`](Self::finish), for a call that has returned without leaving its caller's thread.
     #[inline]
+    pub(super) fn finish_at_home(&self) {
+        match self.status.load(Relaxed) {
+            0 => self.status.store(OVER, Release),
+            _ => self.finish(None),
+        }
+    }
+
     pub(super) fn finish(&self, failure: Option<Failure>) {
         if failure.is_some() {
             self.note(|ending| ending.failure = failure);
@@ -156,23 +194,41 @@ impl<T: ?Sized> Errand<T> {
 
 /// The caller's side of a call that has started. Dropping it leaves the goroutine running.
 pub struct Trip<T> {
-    pub(super) errand: Arc<Errand<T>>,
+    errand: Shared<Errand<T>>,
     /// The instance's and the runtime's, unless the call has returned already.
     groups: Option<(Arc<Group>, Arc<Group>)>,
 }
 
 impl<T> Trip<T> {
-    #[inline]
-    pub(super) fn new(errand: Arc<Errand<T>>, world: &World) -> Self {
+    #[inline(always)]
+    pub(super) fn new(errand: Shared<Errand<T>>, world: &World) -> Self {
         let has_returned = errand.is_over() && errand.failure().is_none();
         let groups = (!has_returned).then(|| (world.group.clone(), world.chores.clone()));
         Self { errand, groups }
+    }
+
+    /// A word for each result, once the function has returned.
+    #[inline]
+    pub fn results(&self) -> &[u64] {
+        let Errand { words, first_result, .. } = &*self.errand;
+        // SAFETY: the goroutine is done with them.
+        if self.errand.is_over() {
+            unsafe { &(&*words.get())[*first_result as usize..] }
+        } else {
+            &[]
+        }
     }
 
     /// What the call was started with.
     #[inline]
     pub fn cargo(&self) -> &T {
         &self.errand.cargo
+    }
+
+    /// The same, if nothing in the instance can reach it any more.
+    #[inline]
+    pub fn cargo_mut(&mut self) -> Option<&mut T> {
+        self.errand.get_mut().map(|errand| &mut errand.cargo)
     }
 
     /// Whether the function had returned when this was made, so that there is no need to wait.

@@ -1,10 +1,12 @@
 //! Rust functions that compiled code calls.
 
 use std::fmt;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use super::abi::Type;
-use super::processor::{Detour, Step};
+use super::processor::Detour;
+use super::visit::Outcome;
 use super::{Halt, Visit};
 use crate::Fault;
 
@@ -123,7 +125,7 @@ impl Extern {
     #[inline]
     pub unsafe fn call(&self, arguments: &[u64], results: &mut [u64]) -> Result<(), Fault> {
         // SAFETY: the caller's promise.
-        match unsafe { self.call_on(&Visit(None), arguments, results) } {
+        match unsafe { self.call_on(&Visit(None), arguments, results) }.map_err(Detour::from) {
             Err(Detour::Panic(fault)) => Err(*fault),
             Err(Detour::Fatal(error)) => Err(Fault::Message(error.to_string())),
             _ => Ok(()),
@@ -132,10 +134,15 @@ impl Extern {
 
     /// # Safety
     /// As for [`call`](Self::call).
-    #[inline]
-    pub(super) unsafe fn call_on(&self, visit: &Visit, words: &[u64], results: &mut [u64]) -> Step {
-        Fault::catch(|| (self.body)(visit, words, results))?.map_err(|Halt(detour)| detour)?;
-        Ok(0)
+    #[inline(always)]
+    pub(super) unsafe fn call_on(
+        &self,
+        visit: &Visit,
+        words: &[u64],
+        results: &mut [u64],
+    ) -> Outcome {
+        let outcome = catch_unwind(AssertUnwindSafe(|| (self.body)(visit, words, results)));
+        outcome.unwrap_or_else(|payload| Err(Fault::from_rust_panic(payload).into()))
     }
 }
 
@@ -159,9 +166,11 @@ macro_rules! scalars {
     ($($rust:ty: $type:ident, $from:expr, $to:expr;)*) => {$(
         impl Scalar for $rust {
             const TYPE: Type = Type::$type;
+            #[inline]
             fn from_word(word: u64) -> Self {
                 $from(word)
             }
+            #[inline]
             fn to_word(self) -> u64 {
                 $to(self)
             }

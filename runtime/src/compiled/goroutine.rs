@@ -18,6 +18,7 @@ use super::baton::Baton;
 use super::errand::Errand;
 use super::leaks::Origin;
 use super::services::Wait;
+use super::shared::Shared;
 use super::unwind::Unwinding;
 use crate::scheduler::source::Moment;
 use crate::wait::{Parked, Sleeper, Waiter};
@@ -90,7 +91,7 @@ pub(super) struct Extras {
     pub traced_words: usize,
     pub deadline: Option<Moment>,
     /// The host's call that the goroutine belongs to.
-    pub errand: Option<Arc<Errand>>,
+    pub errand: Option<Shared<Errand>>,
     /// It is the one that the host called.
     pub is_caller: bool,
     /// It counts toward the limit on goroutines.
@@ -103,7 +104,7 @@ pub(super) struct Extras {
 impl Extras {
     /// Makes its goroutine the one that the host called.
     #[inline]
-    pub fn carry(&mut self, errand: Arc<Errand>) {
+    pub fn carry(&mut self, errand: Shared<Errand>) {
         (self.errand, self.is_caller) = (Some(errand), true);
     }
 

@@ -9,14 +9,13 @@ use std::sync::Arc;
 
 use gort_gc::raw::{AllocError, Root};
 use gort_pool::Pool;
-use smallvec::smallvec;
 
 use super::abi::{Export, Param, Type};
 use super::heap::{prepare_to_block, when_outside_scope};
 use super::services::ChannelObject;
 use super::value::Kind;
 use super::visit::Belongings;
-use super::{Argument, Heap, Program, Remote, Trip, Value, World};
+use super::{Argument, Entry, Errand, Heap, Program, Remote, Terms, Trip, Value, World};
 use crate::futures::Task;
 use crate::wait::channel::RawChannel;
 use crate::{Config, Error, Runtime};
@@ -52,8 +51,7 @@ type Outcome = Result<Vec<Value>, Error>;
 pub struct Call(Trip<Baggage>);
 
 struct Baggage {
-    /// The word of the closure at which the results start, and their types.
-    results: (usize, Vec<Type>),
+    results: Vec<Type>,
     _channels: Vec<Root>,
 }
 
@@ -162,7 +160,7 @@ impl Instance {
         prepare_to_block()?;
         let export = self.world.code.export(function)?;
         check_arguments(export, arguments)?;
-        let (mut words, mut channels) = (smallvec![export.code as u64], Vec::new());
+        let (mut words, mut channels) = (Vec::new(), Vec::new());
         for Argument(argument) in arguments {
             words.push(match argument {
                 Kind::Number(value) => value.to_bits(),
@@ -172,9 +170,9 @@ impl Instance {
                 }
             });
         }
-        let results = (words.len(), export.results.clone());
-        words.resize(words.len() + export.results.len(), 0);
-        Ok(Call(self.world.call(words, Baggage { results, _channels: channels }, here)?))
+        let baggage = || Baggage { results: export.results.clone(), _channels: channels };
+        let errand = Errand::pair(Entry::of(export), &words, baggage, false)?;
+        Ok(Call(self.world.launch(errand, Terms { here, time_limit: None })?))
     }
 
     /// Makes the object by which compiled code uses a channel of Rust's.
@@ -234,11 +232,8 @@ impl Call {
 
     /// The function must have returned.
     fn results(&self) -> Vec<Value> {
-        let (first, types) = &self.0.cargo().results;
-        let words = self.0.errand.closure().wrapping_add(*first);
-        // SAFETY: the closure has a word for each result, and the goroutine is done with it.
-        let read = |(index, &ty)| Value::from_bits(ty, unsafe { words.add(index).read() });
-        types.iter().enumerate().map(read).collect()
+        let typed = self.0.cargo().results.iter().zip(self.0.results());
+        typed.map(|(&ty, &word)| Value::from_bits(ty, word)).collect()
     }
 }
 

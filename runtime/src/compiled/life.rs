@@ -56,7 +56,7 @@ impl Processor {
 
     /// Ends the current goroutine, which has returned, or else has this `error`.
     #[inline]
-    pub(super) fn bury(&mut self, error: Option<Error>) {
+    pub(super) fn bury(&mut self, error: Option<Box<Error>>) {
         let Running { world, state, cache } = self.running();
         if let Some(stack) = state.stack.take() {
             // SAFETY: the goroutine never runs again, and the pool is the scheduler's one.
@@ -78,23 +78,28 @@ impl Processor {
     }
 
     #[inline(never)]
-    fn tell_of_exit(&mut self, error: Option<Error>) {
+    fn tell_of_exit(&mut self, error: Option<Box<Error>>) {
         let mut extras = self.state().extras.take().unwrap_or_default();
         if extras.is_counted {
             self.world().started.fetch_sub(1, Relaxed);
             self.cache.stats.bytes -= size_of::<Extras>() as isize;
         }
         match (extras.errand.take().filter(|_| extras.is_caller), error) {
-            (Some(errand), error) => {
-                // The caller may read the statistics as soon as it has its result. A guest reports
-                // as it detaches.
-                if !self.anchor.is_guest {
-                    self.report_stacks();
-                }
-                errand.finish(error.map(Failure::Own));
+            // A guest runs no goroutine but its own call's, and reports as it detaches.
+            (Some(errand), None) if self.anchor.is_guest => {
+                errand.finish_at_home();
+                // SAFETY: the caller, further up this thread's stack, has not yet made its trip.
+                unsafe { errand.leave_to_partner() };
             }
-            (None, None | Some(Error::Goexit)) => {}
-            (None, Some(error)) => self.world().group.end(error),
+            (Some(errand), error) => {
+                // The caller may read the statistics as soon as it has its result.
+                self.report_stacks();
+                errand.finish(error.map(|error| Failure::Own(*error)));
+            }
+            (None, Some(error)) if !matches!(*error, Error::Goexit) => {
+                self.world().group.end(*error)
+            }
+            (None, _) => {}
         }
         if extras.runs_finalizers {
             let world = self.world();

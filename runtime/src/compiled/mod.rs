@@ -22,6 +22,7 @@ mod program;
 mod remote;
 mod roots;
 mod services;
+mod shared;
 mod solitude;
 mod summary;
 mod trace;

@@ -8,8 +8,8 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use gort_gc::raw::{AllocError, HeapAddr, LayoutId, Mutator};
 use gort_stacks::GrowError;
-use gort_stacks::arch::{Registers, Reply, Resume, Stop, exit};
-use gort_stacks::raw::{Cache, Pool, Stack};
+use gort_stacks::arch::{Registers, Reply, Resume, Stop};
+use gort_stacks::raw::{Cache, Pc, Pool, Stack};
 
 use super::anchor::TRIP;
 use super::goroutine::{GoroutineRef, Next, State};
@@ -249,7 +249,7 @@ impl Processor {
             // from the way that the goroutine stopped, and the hooks expect a processor.
             let stop = unsafe { (*machine).resume(context, how, (&raw mut *self).cast()) };
             if stop == Stop::Finished {
-                self.follow(Detour::Exit(None));
+                self.bury(None);
             }
         }
         self.current = None;
@@ -285,7 +285,7 @@ impl Processor {
     fn start(&mut self, closure: usize, argument: usize) -> Step<Resume<'static>> {
         let Running { world, state, cache } = self.running();
         state.next = Next::Return;
-        let (stack, position) = Stack::new(cache, &world.policy, exit())?;
+        let (stack, position) = Stack::new(cache, &world.policy, Pc(0))?;
         (state.stack, state.context.position) = (Some(stack), position);
         if self.owes_for_stacks() {
             // Paying may collect, and nothing keeps the closure alive until the first prologue.
@@ -332,11 +332,11 @@ impl Processor {
                 let next = self.raise(Some(*fault));
                 return self.follow(next);
             }
-            Detour::Exit(error) => error.map(|error| *error),
+            Detour::Exit(error) => error,
             Detour::Fatal(error) => {
                 let error = error.at(|| self.last_place());
                 self.world().group.end(error.clone());
-                Some(error)
+                Some(Box::new(error))
             }
         };
         self.bury(error);

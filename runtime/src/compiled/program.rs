@@ -53,13 +53,23 @@ impl Program {
 
     /// The way into an exported function.
     pub fn entry(&self, function: &str) -> Result<Entry, Error> {
-        Ok(Entry(self.0.export(function)?.code))
+        self.0.export(function).map(Entry::of)
     }
 }
 
 /// An exported function of some [`Program`].
 #[derive(Clone, Copy, Debug)]
-pub struct Entry(pub(super) usize);
+pub struct Entry {
+    pub(super) code: usize,
+    pub(super) params: u32,
+    pub(super) results: u32,
+}
+
+impl Entry {
+    pub(super) fn of(Export { code, params, results, .. }: &Export) -> Self {
+        Self { code: *code, params: params.len() as u32, results: results.len() as u32 }
+    }
+}
 
 impl fmt::Debug for Program {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {

@@ -7,15 +7,15 @@ use std::any::Any;
 use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, Location, catch_unwind, resume_unwind};
 use std::ptr::NonNull;
-use std::sync::{Arc, Weak};
+use std::sync::Weak;
 use std::time::Duration;
 
 use crossbeam_utils::Backoff;
-use smallvec::{SmallVec, smallvec};
 
-use super::errand::{Errand, Trip};
+use super::errand::{Errand, Pair, Trip};
 use super::goroutine::Next;
 use super::heap::prepare_to_block;
+use super::shared::Shared;
 use super::visit::step_aside;
 use super::{Entry, Processor, World};
 use crate::Error;
@@ -77,28 +77,38 @@ impl Remote {
         outcome.unwrap_or_else(|panic| resume_unwind(panic))
     }
 
-    /// Calls `entry` with the address of `cargo`. The goroutines that it starts belong to the call.
+    /// Calls `entry` with a word for each argument, or else with the address of what `cargo` makes.
+    /// The goroutines that it starts belong to the call.
     ///
     /// # Safety
-    /// `entry` is of this instance's program, and is sound with that as its one argument.
-    #[inline]
+    /// `entry` is of this instance's program, and is sound with those.
+    #[inline(always)]
     pub unsafe fn call<T: Any + Send + Sync>(
         &self,
         entry: Entry,
-        cargo: T,
+        arguments: Option<&[u64]>,
+        cargo: impl FnOnce() -> T,
         terms: Terms,
     ) -> Result<Trip<T>, Error> {
-        let errand = Errand::new(smallvec![entry.0 as u64, 0], cargo, true)?;
-        let cargo = (&raw const errand.cargo).expose_provenance();
-        // SAFETY: the closure has two words.
-        unsafe { errand.closure().add(1).write(cargo as u64) };
-        match SCOPE.get() {
+        let errand = Errand::pair(entry, arguments.unwrap_or(&[0]), cargo, true)?;
+        if arguments.is_none() {
+            let cargo = (&raw const errand.0.cargo).expose_provenance();
+            // SAFETY: the closure has a word for one argument.
+            unsafe { errand.0.closure().add(1).write(cargo as u64) };
+        }
+        let upgraded;
+        let world = match SCOPE.get() {
             // SAFETY: the scope is further up this thread's stack, and keeps the world.
             Some((world, _)) if world.as_ptr().cast_const() == self.0.as_ptr() => unsafe {
-                world.as_ref().launch(errand, terms)
+                world.as_ref()
             },
-            _ => self.0.upgrade().ok_or(Error::Ended)?.launch(errand, terms),
-        }
+            _ => {
+                let Some(world) = self.0.upgrade() else { return Err(Error::Ended) };
+                upgraded = world;
+                &upgraded
+            }
+        };
+        world.launch(errand, terms)
     }
 }
 
@@ -110,22 +120,23 @@ impl World {
         self.group.scheduler.with_processor(|processor| _ = processor.join(self));
     }
 
-    /// Calls the closure that has these words.
-    pub(super) fn call<T: Any + Send + Sync>(
+    #[inline(always)]
+    pub(super) fn launch<T>(
         &self,
-        words: SmallVec<[u64; 4]>,
-        cargo: T,
-        here: bool,
+        (ours, theirs): Pair<T>,
+        terms: Terms,
     ) -> Result<Trip<T>, Error> {
-        self.launch(Errand::new(words, cargo, false)?, Terms { here, time_limit: None })
+        self.dispatch(theirs, || ours.is_over(), terms)?;
+        Ok(Trip::new(ours, self))
     }
 
     #[inline]
-    fn launch<T: Any + Send + Sync>(
+    fn dispatch(
         &self,
-        errand: Arc<Errand<T>>,
+        errand: Shared<Errand>,
+        is_over: impl FnOnce() -> bool,
         terms: Terms,
-    ) -> Result<Trip<T>, Error> {
+    ) -> Result<(), Error> {
         if terms.here {
             prepare_to_block()?
         } else {
@@ -135,11 +146,32 @@ impl World {
         if let Some(limit) = terms.time_limit {
             errand.limit_time(self, limit)?;
         }
-        if !(terms.here && self.with_guest(|processor| self.run_here(processor, &errand))?) {
-            let start = Next::Start { closure: errand.closure().expose_provenance() };
-            self.start_unseated(start, |extras| extras.carry(errand.clone()))?;
+        if !terms.here {
+            return self.queue(errand);
         }
-        Ok(Trip::new(errand, self))
+        self.with_guest(|processor| {
+            processor.join(self)?;
+            // From here on, whoever wants the baton can ask for it.
+            processor.anchor.withdraw_yield_request();
+            if !self.baton.as_ref().is_none_or(|baton| baton.try_take(true) || self.await_turn()) {
+                processor.detach();
+                return self.queue(errand);
+            }
+            self.run_here(processor, errand);
+            // One who is about to wait must not look busy to the search for a deadlock.
+            if is_over() && !self.group.has_ended() {
+                processor.rest()
+            } else {
+                processor.detach()
+            }
+            Ok(())
+        })
+    }
+
+    #[inline(never)]
+    fn queue(&self, errand: Shared<Errand>) -> Result<(), Error> {
+        let start = Next::Start { closure: errand.closure().expose_provenance() };
+        self.start_unseated(start, |extras| extras.carry(errand))
     }
 
     /// Lends `work` a processor, on this thread and with signals blocked.
@@ -160,35 +192,17 @@ impl World {
         result
     }
 
-    /// Starts the errand and runs it as far as it can go, unless it has to wait for its turn.
+    /// Starts the errand, and runs it as far as it can go. The processor has joined, and has its turn.
     #[inline]
-    fn run_here<T: Any + Send + Sync>(
-        &self,
-        processor: &mut Processor,
-        errand: &Arc<Errand<T>>,
-    ) -> Result<bool, Error> {
-        processor.join(self)?;
-        // From here on, whoever wants the baton can ask for it.
-        processor.anchor.withdraw_yield_request();
-        let has_turn = self.baton.as_ref().is_none_or(|baton| baton.try_take(true));
-        let has_turn = has_turn || self.await_turn();
-        if has_turn {
-            processor.attach(self)?;
-            let start = Next::Start { closure: errand.closure().expose_provenance() };
-            let goroutine = self.new_goroutine(processor.seat().1, start);
-            // SAFETY: the goroutine has not been queued, and the mutator has entered.
-            unsafe { &mut *goroutine.state.get() }.extras().carry(errand.clone());
-            while !processor.run(goroutine) {
-                std::thread::yield_now();
-            }
+    fn run_here(&self, processor: &mut Processor, errand: Shared<Errand>) {
+        processor.seat().1.mutator.enter();
+        let start = Next::Start { closure: errand.closure().expose_provenance() };
+        let goroutine = self.new_goroutine(processor.seat().1, start);
+        // SAFETY: the goroutine has not been queued, and the mutator has entered.
+        unsafe { &mut *goroutine.state.get() }.extras().carry(errand);
+        while !processor.run(goroutine) {
+            std::thread::yield_now();
         }
-        // One who is about to wait must not look busy to the search for a deadlock.
-        if errand.is_over() && !self.group.has_ended() {
-            processor.rest()
-        } else {
-            processor.detach()
-        }
-        Ok(has_turn)
     }
 
     /// Takes the baton if another guest is done with it soon, which costs far less than queueing.

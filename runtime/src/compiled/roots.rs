@@ -75,6 +75,7 @@ impl Host for World {
         if self.heap.has_finalizers_ready() {
             self.start_finalizers();
         }
+        self.config.hard_limit.inspect(|&limit| self.trim_spare_stacks(limit));
         self.tidy_soon();
     }
 
@@ -92,6 +93,19 @@ impl Host for World {
 }
 
 impl World {
+    /// Stacks that have ended are not charged, so the process must not keep much of their memory
+    /// while the heap grows toward the limit.
+    fn trim_spare_stacks(&self, limit: usize) {
+        let (heap, mut account) = (self.heap.stats(), self.stacks.lock());
+        let spare = account.peak.saturating_sub(heap.stack_bytes);
+        let by_next_collection = 2 * (heap.resident_bytes + heap.map_bytes + heap.other_bytes);
+        if spare > limit / 32 && by_next_collection + account.peak > limit {
+            account.peak = 0;
+            drop(account);
+            self.group.scheduler.stacks.trim_closely();
+        }
+    }
+
     /// Sees to it that spare memory goes back to the system after a while.
     pub(super) fn tidy_soon(&self) {
         if !self.tidying.swap(true, SeqCst) {

@@ -7,19 +7,25 @@
 
 use std::any::Any;
 use std::cell::Cell;
+use std::ops::Deref;
 use std::ptr::NonNull;
 use std::sync::Arc;
 
 use gort_gc::raw::{HeapAddr, Root};
-use smallvec::{SmallVec, smallvec};
 
 use super::errand::Errand;
 use super::external::Manner;
 use super::goroutine::Next;
 use super::processor::{Detour, Processor, Step};
 use super::services::ChannelObject;
+use super::shared::Shared;
 use super::{Extern, Remote, World};
 use crate::{Channel, Error, Fault};
+
+/// The most results that wait on the thread's stack.
+const FEW: usize = 3;
+
+pub(super) type Outcome = Result<(), Halt>;
 
 thread_local! {
     /// The processor of the innermost visit that is not a quick one.
@@ -30,23 +36,30 @@ thread_local! {
 pub struct Visit(pub(super) Option<NonNull<Processor>>);
 
 /// Why an [`Extern`] gives no result. A [`Fault`] panics, and an [`Error`] ends the instance.
-pub struct Halt(pub(super) Detour);
+pub struct Halt(pub(super) Box<Detour>);
+
+impl From<Halt> for Detour {
+    #[cold]
+    fn from(halt: Halt) -> Self {
+        *halt.0
+    }
+}
 
 impl From<Fault> for Halt {
     fn from(fault: Fault) -> Self {
-        Self(fault.into())
+        Self(Box::new(fault.into()))
     }
 }
 
 impl From<Error> for Halt {
     fn from(error: Error) -> Self {
-        Self(error.into())
+        Self(Box::new(error.into()))
     }
 }
 
 /// What a processor keeps while its goroutine, whose state a collection may then use, is aside.
 pub(super) struct Aside {
-    errand: Option<Arc<Errand>>,
+    errand: Option<Shared<Errand>>,
 }
 
 /// Lets the instance go on without the goroutine that is visiting this thread, if one is.
@@ -57,6 +70,7 @@ pub(crate) fn step_aside() {
 }
 
 impl Visit {
+    #[inline]
     pub(super) fn current<R>(look: impl FnOnce(&Self) -> R) -> Option<R> {
         VISITOR.get().map(|processor| look(&Self(Some(processor))))
     }
@@ -86,7 +100,7 @@ impl Visit {
     }
 
     /// The call that the goroutine belongs to, which may be over.
-    pub fn errand(&self) -> Option<Arc<Errand>> {
+    pub fn errand(&self) -> Option<impl Deref<Target = Errand> + Clone + Send + Sync + use<>> {
         self.with(|processor| processor.errand())
     }
 
@@ -127,7 +141,8 @@ impl Visit {
         let Some(raw) = channel.raw.clone() else { return Ok(std::ptr::null_mut()) };
         // SAFETY: the layout is that of the value that is written, and the call is a stop.
         self.inside(|processor| unsafe {
-            let object = processor.allocate(processor.world().code.channel, 1).map_err(Halt)?;
+            let object = processor.allocate(processor.world().code.channel, 1);
+            let object = object.map_err(|detour| Halt(detour.into()))?;
             object.as_ptr::<ChannelObject>().write(ChannelObject::shared(raw));
             Ok(object.as_ptr())
         })
@@ -146,7 +161,7 @@ impl Processor {
     ///
     /// # Safety
     /// The arguments are ones that it expects, and `results` has a word for each of its results.
-    #[inline]
+    #[inline(always)]
     pub(super) unsafe fn visit(
         &mut self,
         function: &Extern,
@@ -155,30 +170,91 @@ impl Processor {
     ) -> Step {
         if function.manner == Manner::Quick {
             // SAFETY: the caller's promise.
-            return unsafe { function.call_on(&Visit(Some(self.into())), arguments, results) };
+            unsafe { function.call_on(&Visit(Some(self.into())), arguments, results) }?;
+            return Ok(0);
         }
         if function.manner == Manner::Blocking {
             self.step_aside();
         }
-        // A collection may read the frame meanwhile, so the results wait elsewhere.
-        let mut values: SmallVec<[u64; 4]> = smallvec![0; results.len()];
-        let (anchor, this) = (Arc::as_ptr(&self.anchor), NonNull::from(&mut *self));
+        if results.len() > FEW {
+            // SAFETY: the caller's promise.
+            return unsafe { self.visit_for_many(function, arguments, results) };
+        }
+        let mut values = [0; FEW];
+        // SAFETY: the same.
+        let outcome = unsafe { self.go_abroad(function, arguments, &mut values[..results.len()]) };
+        self.come_home(outcome, || {
+            // A loop over `results` would become a call of memcpy, which takes longer than all the rest.
+            (0..FEW).for_each(|at| _ = results.get_mut(at).map(|result| *result = values[at]))
+        })
+    }
+
+    /// # Safety
+    /// As for [`Processor::visit`].
+    #[inline(never)]
+    unsafe fn visit_for_many(
+        &mut self,
+        function: &Extern,
+        words: &[u64],
+        results: &mut [u64],
+    ) -> Step {
+        let mut values = vec![0; results.len()];
+        // SAFETY: the caller's promise.
+        let outcome = unsafe { self.go_abroad(function, words, &mut values) };
+        self.come_home(outcome, || results.copy_from_slice(&values))
+    }
+
+    /// A collection may read the frame during this, so `results` must be elsewhere.
+    ///
+    /// # Safety
+    /// As for [`Processor::visit`].
+    #[inline(always)]
+    unsafe fn go_abroad(
+        &mut self,
+        function: &Extern,
+        words: &[u64],
+        results: &mut [u64],
+    ) -> Outcome {
+        let (anchor, this) = (Arc::as_ptr(&self.anchor), NonNull::from(self));
         let outer = VISITOR.replace(Some(this));
         // SAFETY: the processor keeps its anchor, and the rest is the caller's promise.
-        let step = unsafe {
-            (*anchor).call_foreign(|| function.call_on(&Visit(Some(this)), arguments, &mut values))
+        let outcome = unsafe {
+            (*anchor).call_foreign(|| function.call_on(&Visit(Some(this)), words, results))
         };
         VISITOR.set(outer);
-        let has_turn = self.aside.is_none() || self.step_back();
-        results.iter_mut().zip(values).for_each(|(result, value)| *result = value);
-        match () {
-            _ if self.world().group.has_ended() => Err(self.abandon()),
-            _ if has_turn => step,
-            _ => Err(self.await_baton(step)),
+        outcome
+    }
+
+    #[inline(always)]
+    fn come_home(&mut self, outcome: Outcome, deliver: impl FnOnce()) -> Step {
+        // If the instance has ended, one that never left is interrupted as any other is.
+        if self.aside.is_none() {
+            deliver();
+            return Ok(outcome.map(|()| 0)?);
+        }
+        let has_turn = self.step_back();
+        deliver();
+        self.go_on(outcome, has_turn)
+    }
+
+    #[inline(never)]
+    fn go_on(&mut self, outcome: Outcome, has_turn: bool) -> Step {
+        if self.world().group.has_ended() {
+            return Err(self.abandon());
+        }
+        // Unwinding needs no turn, until it lands in compiled code.
+        match outcome.map_err(Detour::from) {
+            step if has_turn => step.map(|()| 0),
+            Err(Detour::Panic(fault)) => match self.raise(Some(*fault)) {
+                Detour::Landed => Err(self.give_way(Next::Return)),
+                detour => Err(detour),
+            },
+            Err(detour) => Err(detour),
+            Ok(()) => Err(self.give_way(Next::Return)),
         }
     }
 
-    fn errand(&mut self) -> Option<Arc<Errand>> {
+    fn errand(&mut self) -> Option<Shared<Errand>> {
         match &self.aside {
             Some(aside) => aside.errand.clone(),
             None => self.state().extras.as_ref()?.errand.clone(),
@@ -208,18 +284,6 @@ impl Processor {
         let Some(baton) = &self.world().baton else { return true };
         self.has_baton = baton.try_take(self.anchor.is_guest);
         self.has_baton
-    }
-
-    /// Takes `step` as far as needs no compiled code, and then queues the goroutine.
-    #[cold]
-    fn await_baton(&mut self, step: Step) -> Detour {
-        match step.map_err(|detour| match detour {
-            Detour::Panic(fault) => self.raise(Some(*fault)),
-            other => other,
-        }) {
-            Ok(_) | Err(Detour::Landed) => self.give_way(Next::Return),
-            Err(detour) => detour,
-        }
     }
 }
 

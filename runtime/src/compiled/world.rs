@@ -112,6 +112,8 @@ pub(super) struct StackAccount {
     pub totals: Stats,
     /// What the heap has been told of `totals.bytes`.
     charged: usize,
+    /// The most that has been since spare stacks were last trimmed.
+    pub peak: usize,
 }
 
 impl World {
@@ -389,7 +391,7 @@ impl World {
             }
             None => self.heap.refund(External::Stacks, account.charged - owed),
         }
-        account.charged = owed;
+        (account.charged, account.peak) = (owed, account.peak.max(owed));
         None
     }
 

@@ -80,6 +80,11 @@ fn bit(operation: Operation) -> u8 {
 type Completed = (Verdict, Option<Wake>);
 
 impl RawChannel {
+    /// The most that the buffer of such a channel allocates, if it does.
+    pub fn most_bytes(size: usize, capacity: usize) -> Option<usize> {
+        Ring::most_bytes(size, capacity)
+    }
+
     pub fn new(size: usize, capacity: usize, drop_value: Option<unsafe fn(*mut u8)>) -> Self {
         let (receivers, senders) = Default::default();
         let state = State { closed: false, receivers, senders, buffer: Ring::new(size) };

@@ -2,7 +2,7 @@
 
 use std::mem::MaybeUninit;
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 /// It grows as it fills, so a large capacity costs nothing until it is used.
 pub(super) struct Ring {
@@ -70,13 +70,21 @@ impl Ring {
     #[cold]
     fn grow(&mut self) {
         let slots = (2 * self.slots).max(1);
-        let words =
-            smallvec![MaybeUninit::uninit(); (slots * self.size).div_ceil(size_of::<usize>())];
-        let mut larger = Self { words, slots, head: 0, ..*self };
-        for index in 0..self.len {
-            // SAFETY: both rings have that slot.
-            unsafe { copy_value(self.at(index), larger.at(index), self.size) };
-        }
-        *self = larger;
+        let words = (slots * self.size).div_ceil(size_of::<usize>());
+        // A large buffer grows where it is, so that the old and the new never take room together.
+        self.words.reserve_exact(words - self.words.len());
+        self.words.resize(words, MaybeUninit::uninit());
+        // It is full, so the values that have wrapped around now belong after the old end.
+        self.head &= self.slots.saturating_sub(1);
+        let start = self.words.as_mut_ptr().cast::<u8>();
+        // SAFETY: the new half has room for them.
+        unsafe { start.add(self.slots * self.size).copy_from(start, self.head * self.size) };
+        self.slots = slots;
+    }
+
+    /// The most that a ring allocates for so many values, if it allocates.
+    pub fn most_bytes(size: usize, capacity: usize) -> Option<usize> {
+        let bytes = if capacity == 0 { 0 } else { size * capacity.next_power_of_two() };
+        (bytes > 2 * size_of::<usize>()).then_some(bytes)
     }
 }

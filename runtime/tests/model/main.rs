@@ -471,8 +471,8 @@ fn the_baton_runs_everyone_once_and_one_at_a_time() {
     model(
         || World(Baton::new(), UnsafeCell::new(0)),
         threads,
-        // SAFETY: the threads have ended.
         |world| {
+            // SAFETY: the threads have ended.
             assert_eq!((world.1.with(|sum| unsafe { *sum }), world.0.try_take(true)), (111, true))
         },
     );

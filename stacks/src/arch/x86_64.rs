@@ -32,6 +32,7 @@ impl Reply {
     pub const SUSPEND: Self = Self { value: 0, suspend: 1 };
 
     /// Carry on from the context's position, with `value` as the call's result.
+    #[inline]
     pub const fn value(value: u64) -> Self {
         Self { value, suspend: 0 }
     }
@@ -90,7 +91,7 @@ pub enum Resume<'a> {
 pub enum Stop {
     /// Rust replied [`Reply::SUSPEND`].
     Suspended,
-    /// The first frame returned to [`exit`].
+    /// The first frame returned.
     Finished,
 }
 
@@ -270,9 +271,20 @@ impl Machine {
     }
 }
 
+/// A real call replaces the stack's first return address, so that the return is predicted, and so
+/// are those of the Rust frames above.
 #[unsafe(naked)]
 unsafe extern "C" fn start() {
-    naked_asm!("mov rdi, rax", "mov rsi, [r15 + {}]", "jmp [rax]", const offset_of!(Machine, scratch))
+    naked_asm!(
+        "mov rdi, rax",
+        "mov rsi, [r15 + {scratch}]",
+        "pop rcx",
+        "call [rax]",
+        "xor edx, edx",
+        "jmp {leave}",
+        scratch = const offset_of!(Machine, scratch),
+        leave = sym leave,
+    )
 }
 
 #[unsafe(naked)]
@@ -428,9 +440,4 @@ way_out! {
 way_out! {
     /// The return address of a segment's oldest frame. It calls [`Hooks::lessstack`].
     lessstack: keeping_registers!(lessstack, "pop r11\n jmp r11")
-}
-
-way_out! {
-    /// The return address of a stack's oldest frame.
-    exit: naked_asm!("xor edx, edx", "jmp {}", sym leave)
 }

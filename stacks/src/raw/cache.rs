@@ -154,8 +154,9 @@ impl Cache {
     }
 
     /// Takes the grown block of a finished stack, which `needed` so much of it.
-    pub(super) fn bequeath(&mut self, block: Block, needed: usize) {
-        if self.inherited_bytes + block.size() > INHERITED_BUDGET {
+    /// Nobody pays for what is kept, so that is little where stacks have a low `limit`.
+    pub(super) fn bequeath(&mut self, block: Block, needed: usize, limit: usize) {
+        if self.inherited_bytes + block.size() > INHERITED_BUDGET.min(limit / 32) {
             // A larger block is extended where it is.
             let needed = needed.min(CHUNK);
             if self.foreseen_bytes + needed <= FORESEEN_BUDGET {

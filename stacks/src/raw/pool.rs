@@ -18,6 +18,8 @@ pub(crate) const MIN_BLOCK: usize = 512;
 pub(super) const MAX_CARVED: usize = 256 << 10;
 /// The size and alignment of a huge page.
 pub(super) const CHUNK: usize = 2 << 20;
+/// No supported system has larger pages, which would reach into a neighbour.
+const PAGE: usize = if cfg!(target_arch = "x86_64") { 4 << 10 } else { 64 << 10 };
 const IDLE_BUDGET: usize = 64 << 20;
 /// The addresses that a block of a chunk or more may extend over.
 const VAST: usize = 1 << 30;
@@ -197,6 +199,23 @@ impl Pool {
         }
         mappings.all.values_mut().for_each(Mapping::release_unreached);
         mappings.sizes_mapped = mappings.all.values().fold(0, |sizes, one| sizes | one.block_size);
+    }
+
+    /// As [`trim`](Self::trim), and also the free blocks that lie between stacks. Those are slow to
+    /// use again.
+    pub fn trim_closely(&self) {
+        self.trim();
+        for mapping in self.0.lock().all.values().filter(|mapping| mapping.block_size >= PAGE) {
+            let (origin, size) = (mapping.memory.as_ptr().addr(), mapping.block_size);
+            let mut starts =
+                Vec::from_iter(mapping.free.iter().map(|block| block.base().0 - origin));
+            starts.sort_unstable();
+            for row in starts.chunk_by(|lower, upper| lower + size == *upper) {
+                let (advice, len) = (UncheckedAdvice::DontNeed, row.len() * size);
+                // SAFETY: no stack has the blocks, and the pool keeps nothing in them.
+                _ = unsafe { mapping.memory.unchecked_advise_range(advice, row[0], len) };
+            }
+        }
     }
 
     /// The bytes that may hold memory for stacks, in use or not.

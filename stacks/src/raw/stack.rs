@@ -139,7 +139,7 @@ impl Stack {
         }
         match self.block.size() > Strategy::Contiguous.first_block() {
             true if policy.strategy == Strategy::Contiguous => {
-                cache.bequeath(self.block, self.reach)
+                cache.bequeath(self.block, self.reach, policy.limit)
             }
             _ => cache.give(self.block),
         }

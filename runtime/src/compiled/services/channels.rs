@@ -29,6 +29,8 @@ enum Held {
 
 /// A buffer up to this size is not worth charging for.
 const UNCHARGED_BYTES: usize = 256;
+/// What the allocator takes for a buffer's header and for the record of its charge.
+const CHARGE_BYTES: usize = 48;
 
 impl ChannelObject {
     pub fn layout() -> Layout {
@@ -87,7 +89,11 @@ pub(super) unsafe fn make_channel(
     let bytes =
         bytes.filter(|&bytes| bytes < 1 << 47).ok_or(Fault::Length { len: capacity as i64 })?;
 
-    let charge = (bytes as usize > UNCHARGED_BYTES).then_some(bytes as usize);
+    let charge = match processor.world().config.hard_limit {
+        None => (bytes as usize > UNCHARGED_BYTES).then_some(bytes as usize),
+        // A limit has to count all that the buffer may come to, and what the allocator adds.
+        Some(_) => RawChannel::most_bytes(size, capacity as usize).map(|most| most + CHARGE_BYTES),
+    };
     if let Some(bytes) = charge
         && processor.world().heap.charge(External::Other, bytes).is_err()
     {

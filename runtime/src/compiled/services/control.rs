@@ -50,6 +50,7 @@ pub(super) unsafe fn count_goroutines(processor: &mut Processor, _: Words) -> St
     Ok(processor.world().count_goroutines() as u64)
 }
 
+#[inline(always)]
 pub(super) unsafe fn call_extern(
     processor: &mut Processor,
     [index, arguments, results, ..]: Words,
