@@ -98,10 +98,11 @@ pub fn execute(program: &Program, process: Process, options: &Options) -> Outcom
     if let Some(limit) = options.timeout {
         // The runtime's own clock would not do: with a seed, that is a virtual one.
         let instance = instance.remote();
-        std::thread::Builder::new().spawn(move || {
+        let watch = std::thread::Builder::new().spawn(move || {
             std::thread::sleep(limit);
             instance.stop(Error::TimeLimit { limit, traceback: Default::default() });
-        })?;
+        });
+        watch.map_err(|error| Error::Thread(error.to_string()))?;
     }
 
     // The workers run it, which leaves this thread free to take signals.

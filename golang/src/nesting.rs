@@ -2,6 +2,8 @@
 
 use std::cell::Cell;
 
+use crate::diagnostic::{Diagnostic, Errors};
+
 /// How deep expressions, statements and types may nest. Each operator of a chain such as
 /// `a + b + c`, and each `else if`, counts as a level.
 pub const MAX_NESTING: u32 = 10_000;
@@ -17,9 +19,10 @@ thread_local! {
 ///
 /// The outermost call starts a thread, and calls inside it cost nothing. Loading and checking call
 /// this themselves; wrap a pass that checks many bodies on demand, or that recurses over the tree.
-pub fn with_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+/// A query that is not wrapped panics if the system refuses the thread.
+pub fn with_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T, Errors> {
     if HAS_DEEP_STACK.get() {
-        return work();
+        return Ok(work());
     }
     std::thread::scope(|scope| {
         let thread =
@@ -27,7 +30,13 @@ pub fn with_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
                 HAS_DEEP_STACK.set(true);
                 work()
             });
-        let outcome = thread.expect("the system starts a thread for the compiler").join();
-        outcome.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        let refusal = |error| {
+            let need =
+                format!("the compiler needs a thread with a stack of {} MiB", STACK_BYTES >> 20);
+            Errors(vec![Diagnostic::without_place(format!(
+                "{need}, which the system refused: {error}"
+            ))])
+        };
+        Ok(thread.map_err(refusal)?.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
     })
 }

@@ -42,7 +42,8 @@ pub struct Config {
     /// The host may call an instance at any time, so a goroutine that a later call could wake is not
     /// deadlocked. A call is, once it waits on something that nothing else can reach.
     pub expects_calls: bool,
-    /// The address range that an instance reserves for its heap. The default is 64 GiB.
+    /// The address range that an instance reserves for its heap. The default is 64 GiB, or under
+    /// `ulimit -v`, half of that limit.
     pub heap_reserve: usize,
     /// Print a line for each collection: `GODEBUG=gctrace=1`.
     pub gc_trace: bool,
@@ -78,7 +79,7 @@ impl Default for Config {
             max_goroutines: None,
             takes_turns: false,
             expects_calls: false,
-            heap_reserve: 64 << 30,
+            heap_reserve: (64 << 30).min(address_space() / 2),
             gc_trace: false,
             perf_map: false,
             stack_stress: None,
@@ -164,6 +165,13 @@ impl Config {
         let power = power.or(unit.is_empty().then_some(0))?;
         text.strip_suffix(unit)?.parse::<usize>().ok()?.checked_mul(1 << (10 * power))
     }
+}
+
+fn address_space() -> usize {
+    let mut limit = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: libc::RLIM_INFINITY };
+    // SAFETY: `limit` is writable.
+    unsafe { libc::getrlimit(libc::RLIMIT_AS, &mut limit) };
+    limit.rlim_cur as usize
 }
 
 fn switch<T>(value: &str, zero: T, one: T) -> Option<T> {

@@ -3,7 +3,7 @@
 //! Invariant: the bridge passes only the address of an [`Order`] or an [`Exchange`] that it was given,
 //! from the goroutine that it was given to, and before that call has ended.
 
-use std::panic::AssertUnwindSafe;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::pin::pin;
 use std::ptr::{NonNull, with_exposed_provenance_mut};
 use std::sync::Arc;
@@ -11,7 +11,7 @@ use std::sync::Arc;
 use futures_util::FutureExt;
 use futures_util::future::{Either, select};
 use gort_runtime::abi::Type::{self, I8, I64, Ptr};
-use gort_runtime::host::{Halt, Visit};
+use gort_runtime::host::{Halt, Remote, Visit};
 use gort_runtime::{Channel, Extern, Fault, Select, Traceback};
 use parking_lot::Mutex;
 
@@ -40,6 +40,8 @@ pub(super) struct Exchange {
     pub from_go: Writer,
     max_bytes: usize,
     attached_bytes: usize,
+    /// It is set once an order has attachments.
+    instance: Option<Remote>,
     invocation: Option<Box<Invocation>>,
 }
 
@@ -79,14 +81,20 @@ impl Drop for OpenExchange {
     }
 }
 
+/// Drops values whose destructors' panics nobody is there to hear.
+struct Quietly<T>(Vec<T>);
+
+impl<T> Drop for Quietly<T> {
+    fn drop(&mut self) {
+        self.0.drain(..).for_each(|one| _ = catch_unwind(AssertUnwindSafe(|| drop(one))));
+    }
+}
+
 impl Drop for Exchange {
-    /// The last to hold an order may be a worker, which must outlive an object's destructor.
     #[inline]
     fn drop(&mut self) {
-        for Writer { attachments, .. } in [&mut self.to_go, &mut self.from_go] {
-            while let Some(attachment) = attachments.pop() {
-                _ = std::panic::catch_unwind(AssertUnwindSafe(|| drop(attachment)));
-            }
+        if !(self.to_go.attachments.is_empty() && self.from_go.attachments.is_empty()) {
+            self.drop_attachments();
         }
     }
 }
@@ -94,7 +102,14 @@ impl Drop for Exchange {
 impl Exchange {
     #[inline]
     pub fn new(to_go: Writer, max_bytes: usize) -> Self {
-        Self { to_go, from_go: Writer::default(), max_bytes, attached_bytes: 0, invocation: None }
+        Self {
+            to_go,
+            from_go: Writer::default(),
+            max_bytes,
+            attached_bytes: 0,
+            instance: None,
+            invocation: None,
+        }
     }
 
     /// The message from Go, if so many more bytes fit. Shared parts could make it any size.
@@ -106,6 +121,18 @@ impl Exchange {
             Err(Error::MemoryLimit { limit: self.max_bytes, traceback: Traceback::default() })?;
         }
         Ok(&mut self.from_go)
+    }
+
+    /// The last to hold an order may be a worker in the middle of the instance's turn. An object's
+    /// destructor could panic there, or wait for that turn.
+    #[cold]
+    fn drop_attachments(&mut self) {
+        let all = self.to_go.attachments.drain(..).chain(self.from_go.attachments.drain(..));
+        let objects = Vec::from_iter(all.filter(|it| matches!(it, Some(Attachment::Host(_)))));
+        let objects = Quietly(objects);
+        if let Some(instance) = self.instance.as_ref().filter(|_| !objects.0.is_empty()) {
+            instance.go(async move { drop(objects) });
+        }
     }
 
     fn put_bytes(&mut self, count: usize, bytes: &[u8]) -> Result<(), Halt> {
@@ -162,8 +189,8 @@ fn method<const P: usize, const R: usize>(
     signature: ([Type; P], [Type; R]),
     body: impl Fn(&Visit, &mut Exchange, [u64; P]) -> Result<[u64; R], Halt> + Send + Sync + 'static,
 ) -> Extern {
-    // SAFETY: the invariant.
     function(name, signature, move |visit, words| {
+        // SAFETY: the invariant.
         body(visit, unsafe { &mut *pointer(words[0]) }, words)
     })
 }
@@ -171,16 +198,22 @@ fn method<const P: usize, const R: usize>(
 /// Those that may run the user's code, if only a destructor, are brief and not quick.
 pub(super) fn externs() -> Vec<Extern> {
     vec![
-        function("open", ([I64], [I64, I64, Ptr, Ptr, I64, Ptr, I64]), |_, [order]| {
+        function("open", ([I64], [I64, I64, Ptr, Ptr, I64, Ptr, I64]), |visit, [order]| {
             // SAFETY: the invariant.
-            let Order { action, place, plan, exchange, .. } = unsafe { &*pointer(order) };
+            let Order { action, place, plan, exchange: cell, .. } = unsafe { &*pointer(order) };
             // SAFETY: the same.
-            let ([words, count], [index, root]) =
-                (unsafe { &*exchange.get() }.words(), place.words());
-            Ok([*action as u64, index, root, plan.0, address(exchange.get()), words, count])
+            let exchange = unsafe { &mut *cell.get() };
+            if !exchange.to_go.attachments.is_empty() {
+                exchange.instance = Some(visit.instance());
+            }
+            let ([words, count], [index, root]) = (exchange.words(), place.words());
+            Ok([*action as u64, index, root, plan.0, address(cell.get()), words, count])
         }),
         method("take", ([I64, I64], [I64, I64, Ptr]), |visit, exchange, [_, index]| {
-            Ok(take(Resident::of(visit), exchange.to_go.attachments.get(index as usize)))
+            Ok(take(
+                Resident::of(visit),
+                exchange.to_go.attachments.get_mut(index as usize).and_then(Option::take),
+            ))
         }),
         method("put", ([I64, I64], []), |_, exchange, [_, word]| {
             exchange.room_for(0)?.word(word);
@@ -206,13 +239,13 @@ pub(super) fn externs() -> Vec<Extern> {
             Ok([])
         }),
         method("put_object", ([I64, Ptr], []), |visit, exchange, [_, object]| {
+            exchange.instance.get_or_insert_with(|| visit.instance());
             exchange.room_for(0)?.attach(Attachment::Host(held(visit, object)));
             Ok([])
         }),
         function("release", ([I64], []), |visit, [number]| {
             let held = Resident::of(visit).held.lock().remove(number as usize);
-            // No caller is there to hear of a destructor's panic.
-            _ = std::panic::catch_unwind(AssertUnwindSafe(|| drop(held)));
+            drop(Quietly(vec![held]));
             Ok([])
         })
         .brief(),
@@ -267,16 +300,14 @@ impl Place {
     }
 }
 
-fn take(resident: &Resident, attachment: Option<&Option<Attachment>>) -> [u64; 3] {
+fn take(resident: &Resident, attachment: Option<Attachment>) -> [u64; 3] {
     match attachment {
-        Some(Some(Attachment::Go(target)))
-            if target.link.instance.is(&resident.link().instance) =>
-        {
+        Some(Attachment::Go(target)) if target.link.instance.is(&resident.link().instance) => {
             let [index, root] = target.place.words();
             [if root == 0 { Kind::Exported } else { Kind::Rooted } as u64, index, root]
         }
-        Some(Some(Attachment::Host(held))) => {
-            [Kind::Held as u64, resident.held.lock().insert(held.clone()) as u64, 0]
+        Some(Attachment::Host(held)) => {
+            [Kind::Held as u64, resident.held.lock().insert(held) as u64, 0]
         }
         _ => [Kind::Foreign as u64, 0, 0],
     }

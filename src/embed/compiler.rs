@@ -123,7 +123,8 @@ impl Compiler {
         }
         let mut program = load(&loader).map_err(refused)?;
         self.restrict(&mut program).map_err(refused)?;
-        let (interface, exports) = with_deep_stack(|| self.describe(&mut program, &objects))?;
+        let (interface, exports) =
+            with_deep_stack(|| self.describe(&mut program, &objects)).map_err(refused)??;
 
         let members = self.hosts.iter().flat_map(|host| &host.members);
         let direct = members.filter_map(|member| member.direct.clone());

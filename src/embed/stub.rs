@@ -22,14 +22,18 @@ pub(super) fn alias(index: usize) -> String {
 pub(super) fn write(package: &HostPackage, first: Option<usize>) -> Result<Stub, CompileError> {
     let refuse = |why| CompileError(format!("host package {}: {why}", package.path));
     let name = package.path.rsplit('/').next().unwrap_or_default().replace(['-', '.'], "_");
-    if !is_name(&name) {
-        return Err(refuse("the path must end in a name".into()));
+    if !is_name(&name) || package.path.contains(char::is_whitespace) {
+        return Err(refuse("the path must have no spaces, and end in a name".into()));
     }
     let (mut declarations, mut objects) = (Vec::new(), Vec::new());
     let (types, uses_time) = declared_types(package).map_err(refuse)?;
     for (name, shape) in types {
         let fields = match shape.0 {
             Form::Struct { fields, .. } => {
+                if let Some((bad, _)) = fields().iter().find(|(name, _)| !is_name(&exported(name)))
+                {
+                    return Err(refuse(format!("{bad:?} cannot be the name of a field of {name}")));
+                }
                 let line = |(name, shape): (&str, _)| format!("\t{} {shape}\n", exported(name));
                 fields().into_iter().map(line).collect()
             }

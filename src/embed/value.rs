@@ -276,7 +276,7 @@ impl<T: Value> Value for Box<T> {
 
 macro_rules! collections {
     ($([$($params:tt)*] $type:ty: $form:expr, ($($part:ident: $T:ident),*);)*) => {$(
-        #[allow(unused_parens, reason = "a set's entry has one part")]
+        #[allow(unused_parens, clippy::needless_question_mark, reason = "a set's entry has one part")]
         impl<$($params)*> Value for $type {
             fn shape() -> Shape {
                 Shape($form)

@@ -172,11 +172,12 @@ impl Session<'_> {
         let queue = Mutex::new(targets.iter().zip(senders));
         let jobs = self.flags.jobs.or(std::thread::available_parallelism().ok());
         std::thread::scope(|scope| {
+            let work = || {
+                let mut tasks = std::iter::from_fn(|| queue.lock().ok()?.next());
+                tasks.try_for_each(|(target, sender)| sender.send(self.run_next(target)).ok())
+            };
             for _ in 0..jobs.map_or(1, NonZero::get).min(targets.len()) {
-                scope.spawn(|| {
-                    let mut tasks = std::iter::from_fn(|| queue.lock().ok()?.next());
-                    tasks.try_for_each(|(target, sender)| sender.send(self.run_next(target)).ok())
-                });
+                std::thread::Builder::new().spawn_scoped(scope, work)?;
             }
             receivers.into_iter().flatten().try_for_each(|report| print(report?))
         })

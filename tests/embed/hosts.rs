@@ -8,6 +8,7 @@ use std::time::Duration;
 use gort::embed::*;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 
+use crate::calls::PollOnce;
 use crate::{assert_says, compile_with, eventually, stressed, tokio};
 
 #[derive(Value, Clone, Debug, PartialEq)]
@@ -103,6 +104,12 @@ fn the_stub_is_go_that_declares_the_same_package() {
     assert_says(refusal(host().function("Row.Len", |_: Row| ())), "Object<Row>");
     assert_says(refusal(host().function("F", || ()).function("F", || ())), "redeclared");
     assert_says(refusal(host().function("F", |_: Row, _: Object<Row>| ())), "both be named Row");
+    #[derive(Value)]
+    struct Odd {
+        #[go(name = "user-id")]
+        id: u8,
+    }
+    assert_says(refusal(host().function("F", |odd: Odd| odd.id)), "name of a field");
     assert_says(refusal(host().function("F", |_: HashMap<Vec<u8>, u8>| ())), "map key");
 }
 
@@ -287,6 +294,32 @@ fn pending_futures_end_with_a_dropped_call_or_instance() {
         drop(instance);
         eventually(|| Arc::strong_count(&alive) == 1);
     }
+}
+
+#[test]
+fn an_objects_destructor_may_call_the_instance() {
+    struct Guard(Function<fn() -> i64>);
+    impl Drop for Guard {
+        fn drop(&mut self) {
+            _ = self.0.call();
+        }
+    }
+    let instance = start_with(
+        host().function("Guard.Touch", |_: Object<Guard>| ()),
+        Options::new(),
+        "import (`runtime`; `time`); var count int64
+         func Count() int64 { count++; return count }
+         func Peek() int64 { runtime.GC(); return count }
+         func Outlive(*host.Guard) { go func() { runtime.GC(); time.Sleep(time.Millisecond) }() }
+         func Untaken(int, *host.Guard) {}",
+    );
+    let guard = || Object::new(Guard(instance.function("Count").unwrap()));
+    instance.function::<fn(Object<Guard>)>("Outlive").unwrap().call(guard()).unwrap();
+    let number = instance.function::<fn() -> Handle>("Peek").unwrap().call().unwrap();
+    let untaken = instance.function::<fn(Handle, Object<Guard>)>("Untaken").unwrap();
+    drop(untaken.call_async(number, guard()).poll_once());
+    let peek = instance.function::<fn() -> i64>("Peek").unwrap();
+    eventually(|| peek.call().unwrap() == 2);
 }
 
 #[test]

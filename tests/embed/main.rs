@@ -1,6 +1,7 @@
 //! The embedding API, as a Rust service uses it.
 
 mod calls;
+mod faults;
 mod hosts;
 mod limits;
 mod surroundings;

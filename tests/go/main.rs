@@ -3,6 +3,7 @@
 mod command;
 mod debugging;
 mod embed;
+mod faults;
 mod installed;
 mod modules;
 mod suite;

@@ -44,7 +44,8 @@ pub(super) fn insert(module: &mut Module, id: FunctionId) {
             let is_users = || !module.library_files.contains(file_of(&module[id], &inst));
             let starts_writing = writes(&inst) && !is_writing && is_users();
             if !inst.op.only_computes() {
-                is_writing = writes(&inst) && !matches!(inst.op, Op::Service(_));
+                // The store of a map entry's value belongs with the assignment that gave its place.
+                is_writing = writes(&inst) && inst.op != Op::Service(Service::MapDelete);
             }
             match synchronises(inst.op) {
                 true => insts.extend([poll(), inst, poll()]),

@@ -128,7 +128,7 @@ impl Shared {
         host.inspect(|host| host.after_marking(marker.marks()));
 
         let Tally { bytes, objects } = marker.tally();
-        self.pacer.restart(bytes);
+        self.pacer.restart(bytes, host.map_or(0, |host| host.idle_bytes()));
         self.space.lock().start_sweep(&self.pacer);
         let mut history = self.history.lock();
         let total = self.caches.lock().allocated();

@@ -28,6 +28,12 @@ pub trait Host: Send + Sync {
     /// Called once, when it is settled what lives.
     fn after_marking(&self, _marks: &Marks) {}
 
+    /// How much of its charges held nothing at this marking, such as the unused ends of stacks. That
+    /// costs a collection no time, so it does not put the next one off.
+    fn idle_bytes(&self) -> usize {
+        0
+    }
+
     /// Called once the world runs again, on the thread that collected, which has entered.
     fn after_collection(&self) {}
 

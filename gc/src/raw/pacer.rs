@@ -46,6 +46,8 @@ struct Policy {
     live: usize,
     /// The charges that outlasted it.
     charged: usize,
+    /// The part of those that held nothing.
+    idle: usize,
     earlier_goals: [usize; REMEMBERED_GOALS - 1],
 }
 
@@ -67,6 +69,7 @@ impl Pacer {
                 min_heap,
                 live: 0,
                 charged: 0,
+                idle: 0,
                 earlier_goals: [0; _],
             }),
         };
@@ -81,7 +84,9 @@ impl Pacer {
         let survived = policy.live + policy.charged;
         let by_percent = policy.gc_percent.map_or(usize::MAX, |percent| {
             let part = |bytes: usize| bytes.saturating_mul(percent as usize) / 100;
-            (survived + part(survived)).max(part(policy.min_heap))
+            let idle = policy.idle.min(policy.charged);
+            let busy = survived - idle;
+            idle.saturating_add((busy + part(busy)).max(part(policy.min_heap)))
         });
         let by_limit = match self.limit() {
             usize::MAX => usize::MAX,
@@ -105,13 +110,13 @@ impl Pacer {
     }
 
     /// Starts a new cycle, in which `live` bytes of objects have survived.
-    pub fn restart(&self, live: usize) {
+    pub fn restart(&self, live: usize, idle: usize) {
         self.size.store(live, Relaxed);
         self.scanned_stacks.store(self.external(External::Stacks), Relaxed);
         // Until the sweep ends, the dead count as taking room.
         self.least_room.store(0, Relaxed);
         self.change(|policy| {
-            (policy.live, policy.charged) = (live, self.all_external());
+            (policy.live, policy.charged, policy.idle) = (live, self.all_external(), idle);
             policy.earlier_goals.rotate_right(1);
             policy.earlier_goals[0] = self.goal();
         });

@@ -117,7 +117,7 @@ fn lower_with(
         (module[entry].export, module[entry].wrapper) = (true, true);
         write_entry(&mut Body::new(module.define(entry), &mut world, Generics::default()));
         world.error.map_or(Ok(module), Err)
-    })
+    })?
 }
 
 /// The parts of a value.

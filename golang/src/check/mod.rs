@@ -178,6 +178,7 @@ impl Program {
             self.run_delayed();
             result
         })
+        .unwrap_or_else(|refusal| panic!("{refusal}"))
     }
 
     /// Runs `rule` when no declaration is half resolved.

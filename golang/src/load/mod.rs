@@ -131,7 +131,7 @@ impl Loader {
             program.check_packages(self.check_library);
             program.verdict()?;
             Ok(program)
-        })
+        })?
     }
 }
 

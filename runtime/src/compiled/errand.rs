@@ -211,12 +211,12 @@ impl<T> Trip<T> {
     #[inline]
     pub fn results(&self) -> &[u64] {
         let Errand { words, first_result, .. } = &*self.errand;
-        // SAFETY: the goroutine is done with them.
-        if self.errand.is_over() {
-            unsafe { &(&*words.get())[*first_result as usize..] }
-        } else {
-            &[]
+        if !self.errand.is_over() {
+            return &[];
         }
+        // SAFETY: the goroutine is done with them.
+        let words = unsafe { &*words.get() };
+        &words[*first_result as usize..]
     }
 
     /// What the call was started with.

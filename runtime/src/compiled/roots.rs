@@ -13,6 +13,8 @@ use crate::{Error, Scan, sleep, yield_now};
 
 /// How many records a marking thread takes at a time.
 const SHARE: usize = 64;
+/// Any goroutine is taken to use this much stack, since it costs a collection as much to visit.
+const SMALL_STACK: usize = 512;
 /// A busy program sweeps as it allocates, and needs its free memory again. This waits for a lull.
 const TIDY_DELAY: Duration = Duration::from_millis(100);
 
@@ -30,6 +32,7 @@ impl Host for World {
         self.maps.before_marking();
         self.pools.before_marking();
         self.scan_cursor.store(0, Relaxed);
+        self.stacks.lock().idle = 0;
     }
 
     fn scan_roots(&self, marker: &mut Marker) {
@@ -69,13 +72,16 @@ impl Host for World {
         self.tracer.get().inspect(|tracer| tracer.after_marking());
     }
 
+    fn idle_bytes(&self) -> usize {
+        self.stacks.lock().idle
+    }
+
     fn after_collection(&self) {
         self.tracer.get().inspect(|tracer| tracer.after_collection(&self.heap.stats()));
         self.pools.after_collection();
         if self.heap.has_finalizers_ready() {
             self.start_finalizers();
         }
-        self.config.hard_limit.inspect(|&limit| self.trim_spare_stacks(limit));
         self.tidy_soon();
     }
 
@@ -93,19 +99,6 @@ impl Host for World {
 }
 
 impl World {
-    /// Stacks that have ended are not charged, so the process must not keep much of their memory
-    /// while the heap grows toward the limit.
-    fn trim_spare_stacks(&self, limit: usize) {
-        let (heap, mut account) = (self.heap.stats(), self.stacks.lock());
-        let spare = account.peak.saturating_sub(heap.stack_bytes);
-        let by_next_collection = 2 * (heap.resident_bytes + heap.map_bytes + heap.other_bytes);
-        if spare > limit / 32 && by_next_collection + account.peak > limit {
-            account.peak = 0;
-            drop(account);
-            self.group.scheduler.stacks.trim_closely();
-        }
-    }
-
     /// Sees to it that spare memory goes back to the system after a while.
     pub(super) fn tidy_soon(&self) {
         if !self.tidying.swap(true, SeqCst) {
@@ -135,15 +128,21 @@ impl World {
         marker: &mut Marker,
     ) {
         let mut cache = Cache::new(self.group.scheduler.stacks.clone());
+        let mut idle = 0;
         goroutines.into_iter().for_each(|goroutine| {
             // SAFETY: the caller's promise.
-            if let Err(error) = unsafe { self.scan(&goroutine, marker, &mut cache) } {
-                self.group.end(error);
+            match unsafe { self.scan(&goroutine, marker, &mut cache) } {
+                Ok(unused) => idle += unused,
+                Err(error) => self.group.end(error),
             }
         });
-        self.stacks.lock().totals += cache.stats;
+        let mut account = self.stacks.lock();
+        account.totals += cache.stats;
+        account.idle += idle;
     }
 
+    /// It gives the bytes of a grown stack that are not in use.
+    ///
     /// # Safety
     /// The world is stopped, and no other thread scans this goroutine.
     unsafe fn scan(
@@ -151,7 +150,7 @@ impl World {
         goroutine: &Goroutine,
         marker: &mut Marker,
         cache: &mut Cache,
-    ) -> Result<(), Error> {
+    ) -> Result<usize, Error> {
         // SAFETY: the caller's promise.
         let state = unsafe { &mut *goroutine.state.get() };
         let mut mark = |word| marker.mark_conservative(word);
@@ -165,7 +164,7 @@ impl World {
             extras.unwinding.iter().flat_map(|unwinding| unwinding.pointers()).for_each(&mut mark);
         }
 
-        let Some(stack) = &state.stack else { return Ok(()) };
+        let Some(stack) = &state.stack else { return Ok(0) };
         let position = state.context.position;
         let mut report = |root| {
             let (Root::Precise(word) | Root::Conservative(word)) = root;
@@ -195,7 +194,9 @@ impl World {
             // SAFETY: it is stopped, and either it may move or it is not going to.
             unsafe { self.shrink(state, cache) };
         }
-        Ok(())
+        let (sp, block) = (state.context.position.sp, state.stack().newest_block());
+        // A stack that is a quarter full is as small as it will get.
+        Ok((block.end - block.start).saturating_sub(4 * (block.end - sp).max(SMALL_STACK)))
     }
 
     /// Shrinks a stack that is oversized, and starts to watch its depth afresh.

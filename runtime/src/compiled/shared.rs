@@ -43,8 +43,9 @@ impl<T: ?Sized> Shared<T> {
     /// The value, if this is its only holder.
     #[inline]
     pub fn get_mut(&mut self) -> Option<&mut T> {
+        (self.holders().load(Acquire) == 1).then_some(())?;
         // SAFETY: nobody else can make another.
-        (self.holders().load(Acquire) == 1).then(|| &mut unsafe { self.0.as_mut() }.value)
+        Some(&mut unsafe { self.0.as_mut() }.value)
     }
 
     /// Drops it.

@@ -31,6 +31,9 @@ use crate::{Blocked, Config, Error, Runtime};
 /// How many records move between a seat and its world at a time.
 const BATCH: usize = 32;
 
+/// So many bytes of spare stacks are never worth returning at once.
+const SPARE: usize = 1 << 20;
+
 /// How long a processor that joins waits for one that was alone.
 const PATIENCE: Duration = Duration::from_micros(10);
 
@@ -113,7 +116,9 @@ pub(super) struct StackAccount {
     /// What the heap has been told of `totals.bytes`.
     charged: usize,
     /// The most that has been since spare stacks were last trimmed.
-    pub peak: usize,
+    peak: usize,
+    /// What the last collection found grown and unused.
+    pub idle: usize,
 }
 
 impl World {
@@ -392,6 +397,11 @@ impl World {
             None => self.heap.refund(External::Stacks, account.charged - owed),
         }
         (account.charged, account.peak) = (owed, account.peak.max(owed));
+        // Stacks that have ended are not charged, so the process must not keep much of their memory.
+        if self.config.hard_limit.is_some_and(|limit| account.peak - owed > SPARE.max(limit / 32)) {
+            account.peak = owed;
+            self.group.scheduler.stacks.trim_closely();
+        }
         None
     }
 
