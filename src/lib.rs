@@ -34,8 +34,15 @@ pub mod gc {
 /// Runs the manual's snippets as tests.
 #[cfg(all(doctest, feature = "native"))]
 mod manual {
+    #[cfg(feature = "go")]
     #[doc = include_str!("../README.md")]
     struct Readme;
+    #[doc = include_str!("../docs/collector.md")]
+    struct Collector;
+    #[doc = include_str!("../docs/maps.md")]
+    struct Maps;
+    #[doc = include_str!("../docs/pool.md")]
+    struct Pool;
     #[cfg(feature = "go")]
     #[doc = include_str!("../docs/embedding.md")]
     struct Embedding;

@@ -6,6 +6,7 @@
 //! other processor may resume at once.
 
 pub mod abi;
+mod account;
 mod anchor;
 mod baton;
 mod descriptors;
@@ -19,8 +20,10 @@ mod leaks;
 mod life;
 mod processor;
 mod program;
+mod records;
 mod remote;
 mod roots;
+mod seats;
 mod services;
 mod shared;
 mod solitude;

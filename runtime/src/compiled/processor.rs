@@ -13,8 +13,8 @@ use gort_stacks::raw::{Cache, Pc, Pool, Stack};
 
 use super::anchor::TRIP;
 use super::goroutine::{GoroutineRef, Next, State};
+use super::seats::Seat;
 use super::visit::Aside;
-use super::world::Seat;
 use super::{Anchor, World};
 use crate::scheduler::source::random_below;
 use crate::wait::channel::Company;

@@ -14,7 +14,7 @@ use std::ptr::NonNull;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
-use gort_gc::raw::{AllocError, Bump, External, HeapAddr, LayoutId};
+use gort_gc::raw::{AllocError, Bump, Exhausted, External, HeapAddr, LayoutId};
 use gort_maps::raw::{Shape, Storage, system};
 use gort_stacks::raw::WORD;
 
@@ -177,6 +177,8 @@ impl<'a> Store<'a, ()> {
                 .ok()?;
         }
         let Some(start) = make() else {
+            let cause = Exhausted::System(std::io::ErrorKind::OutOfMemory);
+            world.note_refusal(AllocError::OutOfMemory { requested: layout.size(), cause });
             world.heap.refund(External::Maps, more);
             return None;
         };
