@@ -172,6 +172,8 @@ impl Body<'_, '_> {
         if this.declares {
             this.targets.iter().zip(values).for_each(|(target, value)| self.define(target, value));
         } else {
+            // A large value is an address in a map's table, which finding the targets could change.
+            let values = values.iter().map(|value| self.snapshot(value)).collect();
             let targets = this.targets.iter().map(|target| self.lasting_target(target)).collect();
             self.assign_all(targets, values);
         }

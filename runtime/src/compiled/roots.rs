@@ -208,8 +208,10 @@ impl World {
         let before = cache.stats;
         if let Some(stack) = &mut state.stack {
             // SAFETY: the caller's promise.
-            unsafe { stack.shrink(&mut state.context.position, &*self.code, cache, &self.policy) };
-            stack.settle(state.context.position, &self.policy);
+            unsafe {
+                stack.shrink(&mut state.context.position, &*self.code, cache, &self.policy);
+                stack.settle(state.context.position, &self.policy);
+            }
         }
         if let Some(tracer) = self.tracer.get() {
             tracer.stack_changed(state, before, cache.stats);

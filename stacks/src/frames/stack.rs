@@ -241,8 +241,10 @@ impl FrameStack {
     pub fn shrink(&mut self) {
         self.pool.with_cache(&mut self.stats, |cache, policy| {
             // SAFETY: the stack is stopped.
-            unsafe { self.stack.shrink(&mut self.position, &Layouts, cache, policy) };
-            self.stack.settle(self.position, policy);
+            unsafe {
+                self.stack.shrink(&mut self.position, &Layouts, cache, policy);
+                self.stack.settle(self.position, policy);
+            }
         });
         self.tops.pop();
         self.tops.push(self.stack.newest_block().end);

@@ -159,7 +159,10 @@ impl Stack {
     }
 
     /// Starts a new period over which to see how deep the stack goes. This may raise its limit.
-    pub fn settle(&mut self, position: Position, policy: &Policy) {
+    ///
+    /// # Safety
+    /// The stack is [stopped](Stack) at `position`. A later shrink trusts that depth.
+    pub unsafe fn settle(&mut self, position: Position, policy: &Policy) {
         if policy.strategy == Strategy::Contiguous {
             self.reach = self.reach.min(fitting(self.block.top() - position.sp));
         }
