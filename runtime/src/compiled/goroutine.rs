@@ -57,6 +57,8 @@ pub(super) struct State {
     pub pinned: bool,
     /// A collection found it pinned, and left the shrinking to its next prologue.
     pub shrink_pending: bool,
+    /// It has asked for room. Otherwise a large stack is only one that it inherited.
+    pub has_grown: bool,
 }
 
 /// What a goroutine does when it next runs.

@@ -131,6 +131,7 @@ impl Processor {
     #[inline]
     fn grow(&mut self, force: bool) -> Step<()> {
         let Running { world, state, cache } = self.running();
+        state.has_grown = true;
         let overflowing = state.unwinding().iter().any(|unwinding| unwinding.is_overflow());
         let limit = world.stack_limit.load(std::sync::atomic::Ordering::Relaxed);
         let policy = Policy { grace: if overflowing { GRACE } else { 0 }, limit, ..world.policy };

@@ -284,7 +284,7 @@ impl Processor {
     #[inline]
     fn start(&mut self, closure: usize, argument: usize) -> Step<Resume<'static>> {
         let Running { world, state, cache } = self.running();
-        state.next = Next::Return;
+        (state.next, state.has_grown) = (Next::Return, false);
         let (stack, position) = Stack::new(cache, &world.policy, Pc(0))?;
         (state.stack, state.context.position) = (Some(stack), position);
         if self.owes_for_stacks() {

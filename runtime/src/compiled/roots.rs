@@ -188,7 +188,12 @@ impl World {
             }
         }
 
-        if state.pinned && stack.is_oversized(&self.policy) {
+        if !state.has_grown {
+            // Goroutines that replace each other would otherwise hand large stacks on for ever.
+            // SAFETY: it is stopped there.
+            unsafe { state.stack().settle(position, &self.policy) };
+        }
+        if state.pinned && state.stack().is_oversized(&self.policy) {
             state.shrink_pending = true;
         } else {
             // SAFETY: it is stopped, and either it may move or it is not going to.
