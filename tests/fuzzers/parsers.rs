@@ -145,7 +145,9 @@ fn modules_and_build_constraints() {
                     return Err("skipped, as they name a path elsewhere");
                 }
                 fs::create_dir_all(folder.join(name).parent().unwrap()).unwrap();
-                fs::write(folder.join(name), text).unwrap();
+                if fs::read(folder.join(name)).ok().as_ref() != Some(&text) {
+                    fs::write(folder.join(name), text).unwrap();
+                }
             }
             if mutated > 0 && rng.bool() {
                 fs::write(folder.join("go.work"), "go 1.26\nuse ./app\nreplace a.org/lib => ./lib")

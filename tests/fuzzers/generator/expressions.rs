@@ -88,7 +88,7 @@ impl Generator {
     }
 
     /// Never the integer zero, so that it can divide.
-    fn constant(&mut self, ty: &Type) -> Option<String> {
+    pub fn constant(&mut self, ty: &Type) -> Option<String> {
         Some(match **ty {
             Kind::Integer { bits, is_signed } => {
                 let bits = if bits == 0 { 64 } else { bits } - u32::from(is_signed);

@@ -14,6 +14,7 @@ macro_rules! go {
 }
 
 mod expressions;
+mod reasoning;
 mod statements;
 mod templates;
 mod types;

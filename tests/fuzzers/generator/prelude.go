@@ -14,6 +14,8 @@ var (
 	word   string
 )
 
+var edges = []int{0, 1, 2, 7, -1, 127, 128, 255, 32767, -32768, 1<<31 - 1, 1 << 31, 1<<63 - 1, -1 << 63, 0x1234567}
+
 func run(seed int, parts ...func()) {
 	state, fuel, number, word = 0, 60, seed%97, "wörd"
 	print(seed)

@@ -53,7 +53,7 @@ impl Generator {
     }
 
     fn statement(&mut self) -> Option<String> {
-        match self.rng.usize(..if self.depth < 3 { 36 } else { 21 }) {
+        match self.rng.usize(..if self.depth < 3 { 40 } else { 21 }) {
             0..3 => Some(self.declaration()),
             3..9 => self.assignment(),
             9..13 => self.call(),
@@ -66,7 +66,8 @@ impl Generator {
             21..26 => self.repetition(),
             26..29 => self.choice(),
             29..33 => Some(self.deferral()),
-            _ => self.template(),
+            33..37 => self.template(),
+            _ => Some(self.reasoning()),
         }
     }
 
