@@ -71,7 +71,8 @@ fn configs(turn: usize) -> impl Iterator<Item = Config> {
 
 #[test]
 fn agree_with_go_in_every_mode() {
-    campaign::run("programs::agree_with_go_in_every_mode", 0..150, PROGRAMS_PER_FILE, |seeds| {
+    let test = "programs::agree_with_go_in_every_mode";
+    let counts = campaign::run(test, 0..150, PROGRAMS_PER_FILE, |seeds| {
         let file =
             campaign::folder(&format!("programs-{}-{}", seeds.start, seeds.end)).join("main.go");
         let (source, saved) = (generator::source(seeds.clone()), file.with_extension("out"));
@@ -108,4 +109,5 @@ fn agree_with_go_in_every_mode() {
         }
         count(peer, seeds.count() as u64);
     });
+    assert!(counts.values().all(|&count| count > 0), "the programs do too little: {counts:?}");
 }

@@ -188,7 +188,8 @@ impl Generator {
 
     pub fn closure(&mut self, param: &Type, result: &Type) -> String {
         let spend = "if fuel--; fuel < 0 { return }\n";
-        go!("(func{})", self.function_after(spend, &[param.clone()], &[result.clone()], 2))
+        let [params, results] = [param, result].map(std::slice::from_ref);
+        go!("(func{})", self.function_after(spend, params, results, 2))
     }
 
     fn comparison(&mut self, depth: usize) -> String {

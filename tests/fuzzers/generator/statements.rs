@@ -19,7 +19,8 @@ impl Generator {
         for _ in 0..self.rng.usize(size.div_ceil(2)..=size) {
             text += &(std::iter::repeat_with(|| self.statement()).flatten().next().unwrap() + "\n");
         }
-        for variable in self.scope[outer..].to_vec() {
+        let declared = self.scope[outer..].to_vec();
+        for variable in declared {
             text += &match self.one_in(5) {
                 true => go!("_ = {}\n", variable.name),
                 false => go!("mix({})\n", self.hash(&variable.ty, &variable.name)),
