@@ -308,6 +308,28 @@ fn channels_carry_values_both_ways() {
 }
 
 #[test]
+fn channels_work_from_tasks() {
+    let package = compile(
+        "func Sum(in <-chan int, out chan<- int) { sum := 0; for n := range in { sum += n }; out <- sum }",
+    );
+    let task = async move {
+        let instance = package.instantiate_async(Options::new()).await?;
+        let [numbers, sums] = [0, 1].map(|capacity| instance.channel::<i64>(capacity).unwrap());
+        let sum = instance.function::<fn(Chan<i64>, Chan<i64>)>("Sum")?;
+        let summing = tokio::spawn(sum.call_async(&numbers, &sums));
+        for number in 1..=100 {
+            assert!(numbers.send_async(number).await?);
+        }
+        numbers.close_async().await?;
+        summing.await.unwrap()?;
+        assert!(!numbers.send_async(0).await?);
+        sums.recv_async().await
+    };
+    let tokio = crate::tokio();
+    assert_eq!(tokio.block_on(tokio.spawn(task)).unwrap().unwrap(), Some(5050));
+}
+
+#[test]
 fn a_dropped_receive_loses_nothing() {
     let instance = start(
         "func Count(n int) <-chan int {

@@ -98,3 +98,18 @@ fn tinylang_gets_its_results_with_either_strategy() {
         assert_eq!(rows("tinylang", &[("GOCOPYSTACK", strategy)], &["result"]), expected);
     }
 }
+
+#[cfg(feature = "go")]
+#[test]
+fn plugin_host_outlasts_each_bad_plugin() {
+    let text = text("plugin_host", &[], &[]);
+    for part in [
+        "time limit exceeded (2s)",
+        "in eater.Handle, line 8; the instance has ended",
+        "in recurser.count, line 4; the instance is still usable",
+        "in panicker.Handle, line 5; the instance is still usable",
+        " costs 8\n",
+    ] {
+        assert!(text.contains(part), "{text}");
+    }
+}

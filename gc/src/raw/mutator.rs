@@ -47,12 +47,6 @@ impl Mutator {
         &self.heap
     }
 
-    /// Whether this has entered.
-    #[inline]
-    pub fn has_entered(&self) -> bool {
-        self.entered
-    }
-
     /// Enters, if it has not. It first waits out any collection, and helps to mark.
     #[inline]
     pub fn enter(&mut self) {
