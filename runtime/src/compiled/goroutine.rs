@@ -57,7 +57,7 @@ pub(super) struct State {
     pub pinned: bool,
     /// A collection found it pinned, and left the shrinking to its next prologue.
     pub shrink_pending: bool,
-    /// It has asked for room. Otherwise a large stack is only one that it inherited.
+    /// It has needed more room. Otherwise a large stack is only one that it inherited.
     pub has_grown: bool,
 }
 

@@ -131,7 +131,6 @@ impl Processor {
     #[inline]
     fn grow(&mut self, force: bool) -> Step<()> {
         let Running { world, state, cache } = self.running();
-        state.has_grown = true;
         let overflowing = state.unwinding().iter().any(|unwinding| unwinding.is_overflow());
         let limit = world.stack_limit.load(std::sync::atomic::Ordering::Relaxed);
         let policy = Policy { grace: if overflowing { GRACE } else { 0 }, limit, ..world.policy };
@@ -147,6 +146,7 @@ impl Processor {
             let need = world.code.function(Pc(position.sp.read())).need;
             stack.grow(position, need, force, &*world.code, cache, &policy)?;
         }
+        state.has_grown |= cache.stats.bytes > before.bytes;
         if let Some(tracer) = world.tracer.get() {
             tracer.stack_changed(state, before, cache.stats);
         }
