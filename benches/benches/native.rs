@@ -32,12 +32,15 @@ fn compiled(criterion: &mut Criterion) {
     });
     criterion.bench_function("parse and compile work.ir", |bencher| bencher.iter(self::program));
 
-    // Large enough to be timed, and with a frame so large that no later call inherits the stack.
-    const FRAMES: u64 = 40_000;
+    // Large enough to be timed, and too small to be extended where it is. Under a limit, no later call
+    // starts on a stack of the size that this one needed.
+    const FRAMES: u64 = 20_000;
+    let limited = instance(&program, Config { hard_limit: Some(8 << 30), ..Config::default() });
     let mut group = criterion.benchmark_group("per element");
     group.throughput(Throughput::Elements(FRAMES)).bench_function("copy a frame", |bencher| {
-        let copy =
-            |_| i64::try_from(warm.call("copy_at", &[(FRAMES as i64).into()]).unwrap()[0]).unwrap();
+        let copy = |_| {
+            i64::try_from(limited.call("copy_at", &[(FRAMES as i64).into()]).unwrap()[0]).unwrap()
+        };
         bencher.iter_custom(|n| Duration::from_nanos((0..n).map(copy).sum::<i64>() as u64));
     });
     time(&warm, "plant", 20);
