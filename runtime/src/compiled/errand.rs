@@ -25,7 +25,7 @@ use crate::{Channel, Error, Select, Traceback};
 const MAX_DEPTH: u32 = 100;
 
 /// How long a caller waits for its traceback, which a goroutine in a host function cannot give.
-const TRACEBACK_PATIENCE: Duration = Duration::from_millis(50);
+const TRACEBACK_PATIENCE: Duration = Duration::from_millis(250);
 
 /// So long a closure needs no allocation of its own.
 const FEW: usize = 6;
