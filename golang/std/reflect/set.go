@@ -120,7 +120,9 @@ func (v Value) Clear() {
 		abi.MapClear(v.word())
 		return
 	}
-	v.need(Slice, Slice, "Clear")
+	if v.need(Slice, Slice, "Clear"); v.flag&constant != 0 {
+		v.needExported("Clear")
+	}
 	slice := (*header)(v.data)
 	abi.Zero(slice.data, uintptr(slice.len)*v.t.Elem.Size)
 }

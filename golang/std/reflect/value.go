@@ -19,12 +19,13 @@ const (
 	embedded                      // it is an unexported embedded field, whose own fields may be seen
 	indirect                      // data points to the value; otherwise it is the value
 	addressable                   // and that is a variable
+	constant                      // it is part of a type's descriptor, and is hidden too
 )
 
 // inherited is what passes to an element.
 func (f flag) inherited() flag {
 	if f&(hidden|embedded) != 0 {
-		return hidden
+		return hidden | f&constant
 	}
 	return 0
 }
@@ -275,7 +276,7 @@ func (v Value) Addr() Value {
 	if !v.CanAddr() {
 		panic("reflect.Value.Addr of unaddressable value")
 	}
-	return Value{pointerTo(v.t), v.data, v.flag & (hidden | embedded)}
+	return Value{pointerTo(v.t), v.data, v.flag & (hidden | embedded | constant)}
 }
 
 func (v Value) UnsafeAddr() uintptr {
@@ -303,6 +304,9 @@ func (v Value) Elem() Value {
 	case Pointer:
 		if v.word() == nil {
 			return Value{}
+		}
+		if v.t.Elem.Name == "rtype" && v.t.Elem.PkgPath == "reflect" {
+			v.flag |= hidden | constant
 		}
 		return Value{v.t.Elem, v.word(), v.flag | indirect | addressable}
 	}

@@ -84,4 +84,8 @@ func main() {
 	entries.Next()
 	fmt.Println(copied.Key(), copied.Value(), entries.Key(), entries.Value())
 
+	inside := reflect.ValueOf(reflect.TypeFor[impostor]()).Elem()
+	refuses("zeroing a type", inside.SetZero)
+	refuses("clearing its fields", inside.Field(0).FieldByName("Fields").Clear)
+	refuses("clearing some", inside.Addr().Elem().Field(0).FieldByName("Fields").Slice(0, 1).Clear)
 }
