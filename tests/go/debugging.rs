@@ -103,7 +103,7 @@ fn sleeps_and_spins_take_virtual_time_in_programs_and_in_tests() {
 /// It grows a stack, collects while that is shallow, and ends as its argument says.
 const BUSY: &str = r#"package main
 import ("os"; "runtime")
-func down(n int) int { if n == 0 { return 0 }; return down(n-1) ^ n }
+func down(n int) int { if n == 0 { runtime.GC(); return 0 }; return down(n-1) ^ n }
 func dive(done chan int) { done <- down(100_000); select {} }
 func main() {
     done := make(chan int)
@@ -136,7 +136,7 @@ fn statistics_and_a_trace_follow_every_kind_of_end() {
             serde_json::from_slice(&std::fs::read(folder.join("trace.json")).unwrap()).unwrap();
         let events = trace["traceEvents"].as_array().unwrap();
         let named = |name: &'static str| events.iter().filter(move |event| event["name"] == name);
-        assert_eq!((figure("collections"), named("GC").count()), (3, 3));
+        assert_eq!((figure("collections"), named("GC").count()), (4, 4));
         assert_eq!(figure("stack copies"), named("stack copy").count(), "{end}");
         assert_eq!(figure("stack splits"), named("stack split").count(), "{end}");
         assert_eq!(figure("stack shrinks"), named("stack shrink").count(), "{end}");
