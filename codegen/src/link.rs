@@ -62,7 +62,6 @@ pub(crate) fn link(module: &Module, plan: &Plan) -> Result<Image, Error> {
         params: entry.params.clone(),
         results: entry.results.clone(),
         code: address(entry.thunk),
-        closure: symbols.layouts[entry.closure.index()],
     });
     Ok(Image {
         exports: exports.collect(),

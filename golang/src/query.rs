@@ -9,7 +9,7 @@ use crate::constant::Constant;
 use crate::name::Name;
 use crate::object::{Function, ObjectId, PackageId};
 use crate::program::Program;
-use crate::source::{Location, Span};
+use crate::source::{Location, Source, Span};
 use crate::syntax::{ClauseId, Directives, ExprId, FuncId, StmtId};
 use crate::types::{Lookup, TypeId, Types};
 
@@ -81,10 +81,14 @@ impl Program {
     }
 
     /// The files of the standard library, as [locations](Self::location) name them.
-    pub fn library_files(&self) -> impl Iterator<Item = std::sync::Arc<str>> {
+    pub fn library_files(&self) -> impl Iterator<Item = Arc<str>> {
+        self.library_sources().map(|source| source.path.clone())
+    }
+
+    pub(crate) fn library_sources(&self) -> impl Iterator<Item = &Source> {
         let files = self.files.ids().iter().map(|file| &self.files[file]);
         let files = files.filter(|file| self[file.package].is_library);
-        files.map(|file| self.sources.containing(self[file.syntax.package_name].span).path.clone())
+        files.map(|file| self.sources.containing(self[file.syntax.package_name].span))
     }
 
     /// The source text of a span.

@@ -27,7 +27,8 @@ impl Program {
     /// can be converted without it. Call it before any function of the library has been checked.
     pub fn forbid_unsafe(&mut self) -> Result<(), Errors> {
         self.restrict_imports(|path| path != "unsafe")?;
-        let library: foldhash::HashSet<_> = self.library_bases().collect();
+        let library: foldhash::HashSet<_> =
+            self.library_sources().map(|source| source.base).collect();
         for expr in self.tree.exprs.ids().iter() {
             if self.is_unsafe(expr)
                 && !library.contains(&self.sources.containing(self[expr].span).base)
@@ -36,12 +37,6 @@ impl Program {
             }
         }
         self.verdict()
-    }
-
-    fn library_bases(&self) -> impl Iterator<Item = u32> {
-        let files = self.files.ids().iter().map(|file| &self.files[file]);
-        let files = files.filter(|file| self[file.package].is_library);
-        files.map(|file| self.sources.containing(self[file.syntax.package_name].span).base)
     }
 
     /// With no way to name the type, such a value can only come from a function of the library.

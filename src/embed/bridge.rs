@@ -15,7 +15,7 @@ use gort_runtime::host::{Halt, Remote, Visit};
 use gort_runtime::{Channel, Extern, Fault, Select, Traceback};
 use parking_lot::Mutex;
 
-use super::call::Order;
+use super::call::{Desk, Order};
 use super::handle::{Place, Target};
 use super::host::{Hosted, Work};
 use super::instance::Resident;
@@ -252,9 +252,7 @@ pub(super) fn externs() -> Vec<Extern> {
         method("over", ([I64], [Ptr]), |visit, exchange, _| {
             let over = match &exchange.invocation {
                 Some(invocation) => invocation.reply.as_ref().map(|reply| reply.bell.clone()),
-                None => visit
-                    .errand()
-                    .and_then(|it| Some(it.cargo.downcast_ref::<Order>()?.desk.lock().over())),
+                None => visit.errand().and_then(|it| Some(Desk::of(&it)?.lock().over())),
             };
             Ok([address(visit.share(&over.unwrap_or(Channel::nil()))?)])
         }),
@@ -342,10 +340,7 @@ fn run(visit: &Visit, exchange: &mut Exchange) -> Result<bool, Halt> {
 /// Sees to it that someone polls `work`: the host's executor, or else the caller, or else the workers.
 fn dispatch(visit: &Visit, mut work: Work, can_fail: bool) -> Arc<Reply> {
     let (resident, errand) = (Resident::of(visit), visit.errand());
-    let desk = errand
-        .as_ref()
-        .and_then(|errand| errand.cargo.downcast_ref::<Order>())
-        .map(|order| &order.desk);
+    let desk = errand.as_deref().and_then(Desk::of);
     let abandoned =
         desk.filter(|_| can_fail).map_or(Channel::nil(), |desk| desk.lock().abandoned());
     let reply = Arc::new(Reply { outcome: Mutex::default(), bell: Channel::new(0) });

@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use futures_util::stream::{FuturesUnordered, StreamExt};
 use gort_runtime::Channel;
-use gort_runtime::host::{Entry, Terms, Trip};
+use gort_runtime::host::{Entry, Errand, Terms, Trip};
 use parking_lot::Mutex;
 
 use super::bridge::Exchange;
@@ -69,6 +69,11 @@ struct Signals {
 }
 
 impl Desk {
+    /// The desk of the call that `errand` serves.
+    pub fn of(errand: &Errand) -> Option<&Mutex<Self>> {
+        errand.cargo.downcast_ref::<Order>().map(|order| &order.desk)
+    }
+
     fn signals(&mut self) -> &mut Signals {
         self.signals.get_or_insert_with(|| {
             let (over, abandoned) = (Channel::new(0), Channel::new(0));

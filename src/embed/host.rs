@@ -11,7 +11,7 @@ use gort_runtime::abi::Type;
 use gort_runtime::host::Visit;
 
 use super::bridge::refusal;
-use super::call::Order;
+use super::call::Desk;
 use super::instance::Resident;
 use super::message::Attachment;
 use super::shape::{Form, Prototype};
@@ -228,7 +228,7 @@ impl Caller<'_> {
     /// The [state](Function::with_state) of the call that started this goroutine, or started the one
     /// that did, for as long as that call lasts.
     pub fn call_state<T: Any + Send + Sync>(&self) -> Option<Arc<T>> {
-        let state = self.0.errand()?.cargo.downcast_ref::<Order>()?.desk.lock().state.clone();
+        let state = Desk::of(&*self.0.errand()?)?.lock().state.clone();
         state?.downcast().ok()
     }
 

@@ -119,22 +119,29 @@ impl<T: Value, const N: usize> Argument<Vec<T>> for &[T; N] {
     }
 }
 
+/// The methods of a value that crosses as one word, and that Go calls by one of these names.
+macro_rules! one_word {
+    ($($go:literal)*) => {
+        fn shape() -> Shape {
+            Shape(Form::Number(&[$($go),*]))
+        }
+
+        #[inline]
+        fn to_go(&self, to: &mut Writer) {
+            to.word(self.to_word());
+        }
+
+        #[inline]
+        fn from_go(from: &mut Reader<'_>) -> Result<Self, Error> {
+            from.word().map(Self::from_word)
+        }
+    };
+}
+
 macro_rules! numbers {
     ($($rust:ty: $($go:literal)*;)*) => {$(
         impl Value for $rust {
-            fn shape() -> Shape {
-                Shape(Form::Number(&[$($go),*]))
-            }
-
-            #[inline]
-            fn to_go(&self, to: &mut Writer) {
-                to.word(self.to_word());
-            }
-
-            #[inline]
-            fn from_go(from: &mut Reader<'_>) -> Result<Self, Error> {
-                from.word().map(Self::from_word)
-            }
+            one_word!($($go)*);
 
             const IS_PACKED: bool = true;
 
@@ -165,19 +172,7 @@ numbers! {
 }
 
 impl Value for bool {
-    fn shape() -> Shape {
-        Shape(Form::Number(&["bool"]))
-    }
-
-    #[inline]
-    fn to_go(&self, to: &mut Writer) {
-        to.word(self.to_word());
-    }
-
-    #[inline]
-    fn from_go(from: &mut Reader<'_>) -> Result<Self, Error> {
-        from.word().map(Self::from_word)
-    }
+    one_word!("bool");
 }
 
 /// One that is too long for Go becomes the longest that Go has.

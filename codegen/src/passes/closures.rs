@@ -5,7 +5,7 @@ use gort_runtime::abi::Param;
 
 use super::Piece;
 use crate::ir::WORD;
-use crate::{Builder, FunctionId, Layout, LayoutId, Module, Op, Operand, Service, Type, Var};
+use crate::{Builder, FunctionId, Layout, Module, Op, Operand, Service, Type, Var};
 
 /// How the host calls an export.
 pub(crate) struct Entry {
@@ -13,7 +13,6 @@ pub(crate) struct Entry {
     pub params: Vec<Param>,
     pub results: Vec<Type>,
     pub thunk: FunctionId,
-    pub closure: LayoutId,
 }
 
 /// The offset of a closure's capture.
@@ -40,8 +39,6 @@ pub(super) fn entry(module: &mut Module, function: FunctionId) -> Entry {
             body.effect(Op::Store, (closure, capture(params.len() + index), result));
         }
     });
-    let words = [Type::I64].iter().chain(&params).chain(&results).copied();
-    let closure = module.layout(Layout::words(words));
     let param = |(index, ty)| match module[function]
         .channels
         .iter()
@@ -51,7 +48,7 @@ pub(super) fn entry(module: &mut Module, function: FunctionId) -> Entry {
         None => Param::Number(ty),
     };
     let params = params.into_iter().enumerate().map(param).collect();
-    Entry { name: module[function].name.clone(), params, results, thunk, closure }
+    Entry { name: module[function].name.clone(), params, results, thunk }
 }
 
 /// Makes a closure that, when called, calls the first of `call` with the rest. `extra` is captured

@@ -212,8 +212,6 @@ pub struct Export {
     pub results: Vec<Type>,
     /// The closure's code.
     pub code: usize,
-    /// The closure's layout.
-    pub closure: LayoutId,
 }
 
 /// A parameter of an [`Export`].
